@@ -44,7 +44,7 @@ def test_the_seed_fixes_the_forest_and_it_survives_saving(r):
 def test_reports(r):
     shown = r("""
         library(randomForest); set.seed(1)
-        fit <- randomForest(iris[1:4], iris$Species, iris[1:4], iris$Species, ntree = 10)
+        fit <- randomForest(iris[1:4], iris$Species, iris[1:4], iris$Species, keep.forest = TRUE, ntree = 10)
         fit; plot(fit); varImpPlot(fit)
         effect <- partialPlot(fit, iris, Petal.Width, "setosa", n.pt = 2)$y
         stopifnot(effect[1] > effect[2])""")

@@ -118,7 +118,6 @@ def _alternate(
     "glm.nb(formula, data, weights, subset, na.action, start = NULL, etastart, mustart,"
     ' control = glm.control(...), method = "glm.fit", model = TRUE, x = FALSE, y = TRUE,'
     ' contrasts = NULL, ..., init.theta, link = "log")',
-    ignore=("model", "y"),
 )
 def glm_nb(
     r: Evaluator,
@@ -132,7 +131,9 @@ def glm_nb(
     etastart: Quoted | None,
     mustart: Quoted | None,
     control: RList | Missing,
+    model_: bool,
     x: bool,
+    y: bool,
     contrasts: Value,
     dots: Dots,
     init_theta: float | None,
@@ -162,7 +163,8 @@ def glm_nb(
         "th.warn": shape.attr("warn"),
         "terms": terms,
         "call": with_arguments(call, settled),
-        "model": frame,
+        "model": frame if model_ else None,
+        "y": parts["y"] if y else None,
         "na.action": frame.attr("na.action"),
         "x": design.matrix() if x else None,
         "theta": theta,

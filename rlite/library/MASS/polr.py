@@ -87,7 +87,6 @@ def _response_levels(y: Value) -> Array:
 @builtin(
     "polr(formula, data, weights, start, ..., subset, na.action, contrasts = NULL, Hess = FALSE,"
     ' model = TRUE, method = c("logistic", "probit", "loglog", "cloglog", "cauchit"))',
-    ignore=("model",),
 )
 def polr(
     r: Evaluator,
@@ -101,6 +100,7 @@ def polr(
     na_action: Value | Missing,
     contrasts: Value,
     hess: bool,
+    model_: bool,
     method: Choice,
 ) -> RList:
     """Fit a proportional-odds or another cumulative link model to an ordered response."""
@@ -148,7 +148,8 @@ def polr(
     if hess:
         labels = names + cut_names
         parts["Hessian"] = matrix(central_hessian(model.gradient, best.x), labels, labels)
-    parts |= {"model": frame, "na.action": frame.attr("na.action"), "contrasts": design.contrasts}
+    parts["model"] = frame if model_ else None
+    parts |= {"na.action": frame.attr("na.action"), "contrasts": design.contrasts}
     return fit_list({**parts, "xlevels": frames.predictor_levels(terms, frame)}, ["polr"])
 
 

@@ -40,13 +40,14 @@ from rlite.library.stats.model_generics import (
 from rlite.library.stats.scalars import number
 from rlite.runtime.build import matrix
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
+from rlite.runtime.evaluator import current
 from rlite.runtime.factors import make_factor
 from rlite.runtime.frames import row_names
 from rlite.runtime.values import Array, RList, length
 
 
 def _model_of(fit: RList) -> OrdinalModel:
-    design = Design(fit["terms"], fit["model"], fit["contrasts"])
+    design = Design(fit["terms"], current().call("model.frame", fit), fit["contrasts"])
     return cumulative_model(design, as_strings(fit["coefficients"].attr("names")), fit["method"])
 
 

@@ -41,7 +41,7 @@ from rlite.runtime.build import doubles, integers, matrix
 from rlite.runtime.coerce import as_doubles, as_integers
 from rlite.runtime.evaluator import current
 from rlite.runtime.language import called
-from rlite.runtime.subassign import assign_dollar
+from rlite.runtime.subassign import assign_dollar, with_parts
 from rlite.runtime.values import (
     NA,
     Array,
@@ -209,7 +209,6 @@ def rlm_default(
     'rlm.formula(formula, data, weights, ..., subset, na.action, method = c("M", "MM"),'
     ' wt.method = c("inv.var", "case"), model = TRUE, x.ret = TRUE, y.ret = FALSE,'
     " contrasts = NULL)",
-    ignore=("model", "x.ret"),
 )
 def rlm_formula(
     r: Evaluator,
@@ -222,6 +221,8 @@ def rlm_formula(
     na_action: Value | Missing,
     method: Value,
     wt_method: Value,
+    model: bool,
+    x_ret: bool,
     y_ret: bool,
     contrasts: Value,
 ) -> Value:
@@ -244,7 +245,12 @@ def rlm_formula(
         fit = assign_dollar(
             fit, "fitted.values", like(y, as_doubles(fit["fitted.values"]) + offset)
         )
-    return assign_dollar(fit, "y", y if y_ret else None)
+    unwanted = [name for name, is_kept in (("model", model), ("x", x_ret)) if not is_kept]
+    return with_parts(fit, {**dict.fromkeys(unwanted), "y": y if y_ret else None})
+
+
+def _design(fit: RList) -> Array:
+    return as_columns(fit["x"] or current().call("model.matrix", fit))
 
 
 @method("print.rlm(x, ...)", visible=False)
@@ -288,7 +294,7 @@ def summary_rlm(
     )
     if method == "XtWX":
         weights = weights * robustness / (weights @ robustness / weights.sum())
-    fit.inverse = np.linalg.inv(upper_triangle(as_columns(object["x"]) * np.sqrt(weights)[:, None]))
+    fit.inverse = np.linalg.inv(upper_triangle(_design(object) * np.sqrt(weights)[:, None]))
     errors = np.sqrt(fit.unscaled_covariance.diagonal()) * spread
     table = np.array((fit.coefficients, errors, fit.coefficients / errors)).T
     parts = {"call": fit["call"], "na.action": fit["na.action"], "residuals": fit["wresid"]}
@@ -338,5 +344,5 @@ def vcov_rlm(r: Evaluator, object: RList) -> Value:
 def predict_rlm(r: Evaluator, object: RList, newdata: Value, dots: Dots) -> Value:
     """Predictions from a robust fit."""
     root = 1 if object["weights"] is None else np.sqrt(as_columns(object["weights"]))
-    plain = assign_dollar(object, "qr", r.call("qr", as_columns(object["x"]) * root))
+    plain = assign_dollar(object, "qr", r.call("qr", _design(object) * root))
     return r.call("predict.lm", plain, newdata, dots, scale=object["s"])

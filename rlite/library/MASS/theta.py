@@ -11,6 +11,7 @@ from rlite.estimation.families import negative_binomial_errors, tally
 from rlite.library.api import (
     Doubles,
     Evaluator,
+    Missing,
     RError,
     Value,
     builtin,
@@ -26,7 +27,13 @@ _EPS = ".Machine$double.eps^0.25"
 
 
 def likeliest_shape(
-    r: Evaluator, y: Array, mu: Array, weights: Array, limit: int, eps: float
+    r: Evaluator,
+    y: Array,
+    mu: Array,
+    weights: Array,
+    limit: int,
+    eps: float,
+    n: float | None = None,
 ) -> Double:
     """The maximum-likelihood shape for given means, by Newton's method from a moment estimate."""
     counts, totals = tally(y, weights)
@@ -39,7 +46,7 @@ def likeliest_shape(
         values = as_doubles(r.call(function, np.append(theta + counts, theta)))
         return float(totals @ (values[:-1] - values[-1]))
 
-    theta = weights.sum() / (weights @ (y / mu - 1) ** 2)
+    theta: Any = (weights.sum() if n is None else n) / (weights @ (y / mu - 1) ** 2)
     step = 1.0
     information = math.nan
     note = None
@@ -66,10 +73,15 @@ def likeliest_shape(
 
 @builtin(
     f"theta.ml(y, mu, n = sum(weights), weights, limit = 10, eps = {_EPS}, trace = FALSE)",
-    ignore=("n",),
 )
 def theta_ml(
-    r: Evaluator, y: Value, mu: Doubles | None, weights: Doubles | None, limit: int, eps: float
+    r: Evaluator,
+    y: Value,
+    mu: Doubles | None,
+    n: float | Missing,
+    weights: Doubles | None,
+    limit: int,
+    eps: float,
 ) -> Value:
     """The maximum-likelihood shape of negative binomial counts with given means."""
     if isinstance(y, RList):
@@ -78,7 +90,8 @@ def theta_ml(
         raise RError('argument "mu" is missing, with no default')
     counts = as_doubles(y)
     given = np.ones(len(counts)) if weights is None else weights
-    return likeliest_shape(r, counts, np.resize(mu, len(counts)), given, limit, eps)
+    cases = None if isinstance(n, Missing) else n
+    return likeliest_shape(r, counts, np.resize(mu, len(counts)), given, limit, eps, cases)
 
 
 def _declare_matching_estimator(name: str, statistic: str, limit: int) -> None:

@@ -12,6 +12,7 @@ from rlite.library.api import Dots, Evaluator, Lazy, Missing, Value, builtin, me
 from rlite.library.base.formatting import format_number, format_numbers
 from rlite.library.car.drawing import exported
 from rlite.library.car.intervals import confidence_limits
+from rlite.library.nnet.multinomial import free_weights
 from rlite.library.stats.htest import joined
 from rlite.library.stats.lm_summary import coefficients_title, print_correlation, print_quartiles
 from rlite.printing.wrapping import wrap
@@ -155,7 +156,7 @@ def print_classes_summary(r: Evaluator, x: RList, digits: int) -> Value:
         r.out.line("\nCoefficients:")
         classes, rows = (
             as_strings(fit["lev"])[1:],
-            as_doubles(fit["wts"]).reshape(len(fit["lev"]) - 1, -1),
+            free_weights(fit),
         )
         groups = {
             f" {k} ": doubles(row, fit["coefnames"]) for k, row in zip(classes, rows, strict=True)

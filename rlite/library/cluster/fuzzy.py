@@ -39,7 +39,6 @@ from rlite.runtime.values import RList
     'fanny(x, k, diss = inherits(x, "dist"), memb.exp = 2,'
     ' metric = c("euclidean", "manhattan", "SqEuclidean"), stand = FALSE, iniMem.p = NULL,'
     " cluster.only = FALSE, keep.diss, keep.data, maxit = 500, tol = 1e-15, trace.lev = 0)",
-    ignore=("keep.data",),
 )
 def fanny(
     r: Evaluator,
@@ -53,6 +52,7 @@ def fanny(
     inimem_p: Value,
     cluster_only: bool,
     keep_diss: bool | None,
+    keep_data: bool | None,
     maxit: Count,
     tol: float,
 ) -> Value:
@@ -88,7 +88,7 @@ def fanny(
     }
     if not cluster_only and len(crisp) > 1:
         parts["silinfo"] = silhouette_info(objects, cluster)
-    if not cluster_only and objects.data is not None:
+    if (not cluster_only if keep_data is None else keep_data) and objects.data is not None:
         parts["data"] = objects.data
     return named_list(parts, ("fanny", "partition"))
 

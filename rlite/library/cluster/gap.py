@@ -38,7 +38,6 @@ def _log_spread(points: Array, clusters: Array, power: float) -> float:
 @builtin(
     'clusGap(x, FUNcluster, K.max, B = 100, d.power = 1, spaceH0 = c("scaledPCA", "original"),'
     " verbose = interactive(), ...)",
-    ignore=("verbose",),
 )
 def cluster_gap(
     r: Evaluator,
@@ -49,9 +48,13 @@ def cluster_gap(
     b: Annotated[int, Between(1)],
     d_power: float,
     spaceh0: Choice,
+    verbose: bool,
     dots: Dots,
 ) -> RList:
     """For each number of clusters, how much tighter they are than those of uniform data."""
+
+    def say(text: str) -> None:
+        r.out.write(text if verbose else "")
 
     def spreads(points: Array) -> list[float]:
         fits = (r.call(funcluster, points, k, dots) for k in range(2, k_max + 1))
@@ -61,15 +64,20 @@ def cluster_gap(
         return [_log_spread(points, clusters, d_power) for clusters in groupings]
 
     points = as_columns(r.call("as.matrix", x))
+    say(f"Clustering k = 1,2,..., K.max (= {k_max}): .. ")
     observed = np.array(spreads(points))
+    say(f'done\nBootstrapping, b = 1,2,..., B (= {b})  [one "." per sample]:\n')
     centre, count = points.mean(axis=0), len(points)
     axes = np.eye(len(centre))
     if spaceh0 == "scaledPCA":
         axes = as_columns(r.call("svd", points - centre, nu=0)["v"])
     scores = (points - centre) @ axes
     low, high = (np.repeat(edge, count) for edge in (scores.min(axis=0), scores.max(axis=0)))
-    boxes = (as_doubles(r.call("runif", len(low), low, high)) for _ in range(b))
-    simulated = np.array([spreads(box.reshape(-1, count).T @ axes.T + centre) for box in boxes])
+    simulated = np.empty((b, k_max))
+    for done, row in enumerate(simulated, start=1):
+        box = as_doubles(r.call("runif", len(low), low, high))
+        row[:] = spreads(box.reshape(-1, count).T @ axes.T + centre)
+        say(f". {done} \n" if done % 50 == 0 or done == b else ".")
     expected, error = simulated.mean(axis=0), simulated.std(axis=0, ddof=1) * np.sqrt(1 + 1 / b)
     columns = np.column_stack((observed, expected, expected - observed, error))
     table = matrix(columns, None, ["logW", "E.logW", "gap", "SE.sim"])

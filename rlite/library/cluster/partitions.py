@@ -119,7 +119,6 @@ def silhouette_info(objects: Objects, cluster: Array) -> dict[str, Any]:
 @builtin(
     'pam(x, k, diss = inherits(x, "dist"), metric = c("euclidean", "manhattan"), medoids = NULL,'
     " nstart = NULL, stand = FALSE, cluster.only = FALSE, do.swap = TRUE, keep.diss, keep.data)",
-    ignore=("keep.data",),
 )
 def pam(
     r: Evaluator,
@@ -134,10 +133,13 @@ def pam(
     cluster_only: bool,
     do_swap: bool,
     keep_diss: bool | None,
+    keep_data: bool | None,
 ) -> Value:
     """Split objects into `k` clusters, each around the member that is nearest to the rest."""
     objects = read_objects(r, x, diss, metric, stand)
     d, names = objects.full, objects.names
+    if keep_data and objects.data is None:
+        raise RError("Cannot keep data when 'x' is a dissimilarity!")
     if not 1 <= k < len(d):
         raise RError("Number of clusters 'k' must be in {1,2, .., n-1}; hence n >= 2")
     if medoids_ is not None:
@@ -169,7 +171,7 @@ def pam(
         "silinfo": silhouette_info(objects, fit.cluster) if k > 1 else None,
         "diss": objects.kept if keep_diss is None else objects.given if keep_diss else None,
         "call": call,
-        **({} if objects.data is None else {"data": objects.data}),
+        **({} if objects.data is None or keep_data is False else {"data": objects.data}),
     }
     return named_list(parts, ("pam", "partition"))
 

@@ -185,7 +185,6 @@ def _style(given: str | None, dots: Dots) -> str:
 @builtin(
     'kable(x, format, digits = getOption("digits"), row.names = NA, col.names = NA, align,'
     " caption = NULL, label = NULL, format.args = list(), escape = TRUE, ...)",
-    ignore=("label",),
 )
 def kable(
     r: Evaluator,
@@ -196,12 +195,15 @@ def kable(
     col_names: Value,
     align: Strings | None,
     caption: str | None,
+    label: Strings | None,
     format_args: RList,
     escape: bool,
     dots: Dots,
 ) -> Value:
     """A data frame or matrix as a report's table: "pipe", "simple", "rst", "html" or "latex"."""
     style = _style(format_, dots)
+    if style == "latex" and caption is not None and label is not None and any(label):
+        caption = rf"\label{{tab:{label[0]}}}{caption}"
     lines: list[str] = []
     for item in x.data if isinstance(x, RList) and not x.classes and not x.dim else [x]:
         rows, header, columns = _parts(r, item)

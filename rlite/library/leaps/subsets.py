@@ -83,10 +83,11 @@ def _packed(factor: Array, found: list[Any], largest: int, kept: int) -> dict[st
         if (place := filled[size - 1]) < kept:
             sums[size - 1, place], filled[size - 1] = rss, place + 1
             variables[size * (size - 1) // 2 :][:size, place] = [column + 1 for column in subset]
-    return {"nvmax": largest, "ress": sums, "nbest": kept, "lopt": variables}
+    sizes = {"bound": sums[:, -1], "nvmax": largest, "ress": sums, "ir": largest}
+    return {**sizes, "nbest": kept, "lopt": variables, "il": len(variables), "ier": 0}
 
 
-def _factor_parts(factor: Array) -> dict[str, Any]:
+def _factor_parts(factor: Array, first: int, last: int) -> dict[str, Any]:
     """The factor in Gentleman's form: squared diagonal, unit triangle, and right-hand side."""
     width = factor.shape[1] - 1
     square = np.vstack((factor, np.zeros((width + 1 - len(factor), width + 1))))
@@ -96,7 +97,10 @@ def _factor_parts(factor: Array) -> dict[str, Any]:
     )
     rss = np.cumsum(square[::-1, -1] ** 2)[::-1][1:]
     above = unit[:, :width][~np.tri(width, dtype=bool)]
-    return {"np": width, "d": diagonal[:, 0] ** 2, "rbar": above, "thetab": unit[:, -1], "rss": rss}
+    cells = {"nrbar": len(above), "d": diagonal[:, 0] ** 2, "rbar": above, "thetab": unit[:, -1]}
+    searched = {"first": first + 1, "last": last, "vorder": np.arange(width) + 1}
+    limits = _TOLERANCE * np.linalg.norm(square[:, :width], axis=0)
+    return {"np": width, **cells, **searched, "tol": limits, "rss": rss}
 
 
 def _factor_of(fit: RList) -> Array:
@@ -179,9 +183,7 @@ def regsubsets_default(
     largest = min(first + len(free), rank, rank if nvmax is None else nvmax + intercept)
     shown = ["" if name == INTERCEPT else name for name in names]
     parts = {
-        **_factor_parts(factor),
-        "first": first + 1,
-        "vorder": np.arange(len(names)) + 1,
+        **_factor_parts(factor, first, first + len(free)),
         **_packed(factor, _search(method, factor, first, free, largest, nbest), largest, nbest),
         "xnames": names,
         "method": method,
@@ -307,7 +309,6 @@ def vcov_regsubsets(object: RList, id: Integers) -> Value:
 @builtin(
     'leaps(x, y, wt = NULL, int = TRUE, method = c("Cp", "adjr2", "r2"), nbest = 10, names = NULL,'
     " df = NULL, strictly.compatible = TRUE)",
-    ignore=("strictly.compatible",),
 )
 def leaps(
     r: Evaluator,
@@ -319,13 +320,14 @@ def leaps(
     nbest: Annotated[int, Between(1, _MOST_KEPT)],
     names: Strings | None,
     df: float | None,
+    strictly_compatible: bool,
 ) -> dict[str, Any]:
     """The best subsets of each size of the columns of a matrix, with one criterion."""
-    columns = as_columns(r.call("as.matrix", x))
-    numbered = [*"123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"][: columns.shape[1]]
-    if names is None and len(numbered) < columns.shape[1]:
+    columns, own = _named_columns(r, x)
+    if strictly_compatible and columns.shape[1] > 31:
         raise RError("leaps does not allow more than 31 variables; use regsubsets()")
-    given = matrix(columns, None, numbered if names is None else names)
+    own = [*"123456789ABCDEFGHIJKLMNOPQRSTUV"][: len(own)] if strictly_compatible else own
+    given = matrix(columns, None, own if names is None else names)
     fit = regsubsets_default(r, given, y, wt, nbest, None, None, None, int_, "exhaustive", True)
     if as_integers(fit["lindep"]).any():
         raise RError("leaps requires full-rank design matrix; use regsubsets()")

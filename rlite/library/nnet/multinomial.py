@@ -11,6 +11,7 @@ from rlite.estimation.blocks import upper_triangle
 from rlite.estimation.distributions import pchisq, qnorm
 from rlite.estimation.householder import independent_columns
 from rlite.estimation.learning import softmax
+from rlite.estimation.learning.network import Network
 from rlite.estimation.optimize.problem import Stopping
 from rlite.formula.design import Design
 from rlite.formula.frame import (
@@ -36,10 +37,12 @@ from rlite.library.api import (
     builtin,
     method,
     not_supported,
+    option,
     warn,
 )
 from rlite.library.base.formatting import format_number
 from rlite.library.base.linear_algebra import axis_names
+from rlite.library.nnet.networks import layout
 from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.library.stats.model_generics import chosen_coefficients, percent_labels
 from rlite.runtime.attributes import dim_of, set_attr
@@ -54,6 +57,7 @@ from rlite.runtime.build import (
     without_nulls,
 )
 from rlite.runtime.coerce import as_doubles, as_strings
+from rlite.runtime.evaluator import current
 from rlite.runtime.factors import (
     as_factor,
     drop_unused_levels,
@@ -63,7 +67,7 @@ from rlite.runtime.factors import (
 )
 from rlite.runtime.frames import make_frame, row_names
 from rlite.runtime.subassign import with_parts
-from rlite.runtime.values import NA_REAL, Array, Double, RList, deferred
+from rlite.runtime.values import NA_REAL, Array, RList, length
 
 
 def _counts(response: Value) -> tuple[Array, Any]:
@@ -87,7 +91,7 @@ def _counts(response: Value) -> tuple[Array, Any]:
     " summ = 0, censored = FALSE, model = FALSE, trace = TRUE, maxit = 100, decay = 0,"
     " abstol = 1e-04, reltol = 1e-08, MaxNWts = 1000,"
     " ...)",
-    ignore=("Hess", "MaxNWts"),
+    ignore=("MaxNWts",),
 )
 def multinom(
     r: Evaluator,
@@ -98,6 +102,7 @@ def multinom(
     subset: Quoted | None,
     na_action: Value | Missing,
     contrasts: Value,
+    hess: bool,
     model: bool,
     trace: bool,
     maxit: Count,
@@ -127,14 +132,16 @@ def multinom(
     )
     chances, shown = softmax.probabilities(x, coefficients), slice(int(is_binary), None)
     rows, titles = row_names(frame), None if is_binary else classes
-    names = (
-        design.names if is_binary else [f"{c}:{name}" for c in classes[1:] for name in design.names]
+    network = Network(
+        x.shape[1], 0, len(classes) - is_binary, True, "entropy" if is_binary else "softmax"
     )
+    padded = np.zeros((network.outputs, 1 + x.shape[1]))  # with no bias, and none for a first class
+    padded[-len(coefficients) :, 1:] = coefficients
     edf = float(rank * (len(classes) - 1))
     parts = {
-        "decay": decay,
+        **layout(network, decay),
         "value": best.value,
-        "wts": best.x,
+        "wts": padded.ravel(),
         "convergence": best.code,
         "fitted.values": matrix(chances[:, shown], rows, titles),
         "residuals": matrix((counts / totals - chances)[:, shown], rows, titles),
@@ -151,16 +158,25 @@ def multinom(
         "xlevels": predictor_levels(terms, frame),
         "edf": edf,
         "AIC": 2 * best.value + 2 * edf,
-        "Hessian": deferred(
-            Double,
-            free * free,
-            lambda: softmax.information(x, chances, masses[:, 0]).ravel("F"),
-            shape_attrs((free, free), (names, names)),
-        ),
         "model": frame if model else None,
-        "na.action": frame.attr("na.action"),
     }
-    return named_list(without_nulls(parts), ("multinom", "nnet"))
+    fit = named_list(without_nulls(parts), ("multinom", "nnet"))
+    last = {"Hessian": _information(fit, x) if hess else None, "na.action": frame.attr("na.action")}
+    return with_parts(fit, last)
+
+
+def free_weights(fit: RList) -> Array:
+    """The coefficients, with a row for each class but the first."""
+    table = as_doubles(fit["wts"]).reshape(-1, 1 + length(fit["coefnames"]))
+    return table[1 - length(fit["lev"]) :, 1:]
+
+
+def _information(fit: RList, x: Array) -> Value:
+    names = as_strings(fit["coefnames"]).tolist()
+    if fit["lab"] is not None:
+        names = [f"{level}:{name}" for level in as_strings(fit["lab"])[1:] for name in names]
+    chances = softmax.probabilities(x, free_weights(fit))
+    return matrix(softmax.information(x, chances, as_doubles(fit["weights"])), names, names)
 
 
 def _like_coefficients(fit: RList, values: Array) -> Value:
@@ -173,16 +189,23 @@ def _like_coefficients(fit: RList, values: Array) -> Value:
 @method("coef.multinom(object, ...)")
 def coef_multinom(object: RList) -> Value:
     """The coefficients, with a row for each class but the first."""
-    return _like_coefficients(object, as_doubles(object["wts"]))
+    return _like_coefficients(object, free_weights(object).ravel())
 
 
 @method("vcov.multinom(object, ...)")
 def vcov_multinom(object: RList) -> Value:
     """The covariances of the coefficients, class by class."""
-    information = real_matrix(object["Hessian"])
+    if (hessian := object["Hessian"]) is None:
+        x = Design(
+            object["terms"], current().call("model.frame", object), object["contrasts"]
+        ).array()
+        if x.shape != (length(object["weights"]), length(object["coefnames"])):
+            raise RError("the data have changed since the fit: refit it, or use Hess = TRUE")
+        hessian = _information(object, x)
+    information = real_matrix(hessian)
     scales = np.outer(*[np.sqrt(np.maximum(information.diagonal(), 1e-300))] * 2)
     inverse = np.linalg.pinv(information / scales, 1e-13, hermitian=True) / scales
-    return from_array(inverse, object["Hessian"].attrs)
+    return from_array(inverse, hessian.attrs)
 
 
 def _errors(fit: RList) -> Array:
@@ -213,10 +236,11 @@ def summary_multinom(
     """Add the standard errors of the coefficients."""
     errors = _errors(object)
     parts = {
-        "digits": digits,
+        "is.binomial": object["lab"] is None,
+        "digits": option("digits") if digits is None else digits,
         "coefficients": coef_multinom(object),
         "standard.errors": _like_coefficients(object, errors),
-        "Wald.ratios": _like_coefficients(object, as_doubles(object["wts"]) / errors)
+        "Wald.ratios": _like_coefficients(object, free_weights(object).ravel() / errors)
         if wald_ratios
         else None,
         "correlation": r.call("cov2cor", vcov_multinom(object)) if correlation else None,
@@ -240,7 +264,10 @@ def print_summary_multinom(r: Evaluator, x: RList, digits: Value) -> Value:
         }
     _print_fit(r, x, tables, Dots([digits], ("digits",)))
     if x["correlation"] is not None and x["correlation"].dim[0] > 1:
-        cells, names = r.call("format", x["correlation"]).shaped().copy(), x["Hessian"].dimnames[0]
+        cells, names = (
+            r.call("format", x["correlation"]).shaped().copy(),
+            x["correlation"].dimnames[0],
+        )
         cells[np.triu_indices(len(cells))] = ""
         r.out.line("\nCorrelation of Coefficients:")
         r.out.show(matrix(cells[1:, :-1], names[1:], names[:-1]), quote=False)
@@ -257,7 +284,7 @@ def predict_multinom(r: Evaluator, object: RList, newdata: Value | Missing, type
         terms = delete_response(object["terms"])
         frame = prediction_frame(terms, r.call("as.data.frame", newdata), object["xlevels"])
         x = Design(terms, frame, object["contrasts"]).array()
-        chances = softmax.probabilities(x, as_doubles(object["wts"]).reshape(-1, x.shape[1]))
+        chances = softmax.probabilities(x, free_weights(object))
         table = matrix(chances[:, -table.dim[1] :], row_names(frame), object["lab"])
     if type == "probs":
         return r.call("drop", table)
@@ -288,7 +315,7 @@ def extract_aic(fit: RList, k: float) -> Array:
 def confint_multinom(object: RList, parm: Value | Missing, level: float) -> Value:
     """Wald intervals for the coefficients, in a layer for each class."""
     tails = np.array([1 - level, 1 + level]) / 2
-    limits = as_doubles(object["wts"])[:, None] + np.outer(_errors(object), qnorm(tails))
+    limits = free_weights(object).ravel()[:, None] + np.outer(_errors(object), qnorm(tails))
     places, names = chosen_coefficients(as_strings(object["coefnames"]), parm)
     if places.min(initial=0) < 0:
         raise RError("subscript out of bounds")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import accumulate, chain
 from typing import Any
 
 import numpy as np
@@ -46,11 +47,11 @@ from rlite.runtime.build import doubles, integers, matrix, named_list, numbered,
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.factors import as_factor, drop_unused_levels, factor_codes, is_factor, levels_of
 from rlite.runtime.subassign import with_parts
-from rlite.runtime.values import Array, RList, Vector
+from rlite.runtime.values import Array, RList, Vector, length
 
 _OPTIONS = {
     "skip": "skip-layer connections",
-    "linout": "linear output units",
+    "linear": "linear output units",
     "entropy": "entropy fitting",
     "softmax": "softmax modelling",
 }
@@ -94,12 +95,36 @@ def network_hessian(net: RList, x: Value, y: Value, weights: Doubles | None) -> 
     return _hessian(objective, as_doubles(net["wts"]))
 
 
+def layout(network: Network, decay: float) -> dict[str, Any]:
+    """A fit's first parts. Units are numbered from the bias; `conn` lists those that feed each."""
+    inputs, hidden, outputs = sizes = network.inputs, network.hidden, network.outputs
+    first, units = list(range(1, 1 + inputs)), 1 + sum(sizes)
+    last = [0, *range(1 + inputs, 1 + inputs + hidden), *first * network.skip]
+    feeds: list[list[int]] = [[]] * (1 + inputs) + [[0, *first]] * hidden + [last] * outputs
+    return {
+        "n": doubles(sizes),
+        "nunits": units,
+        "nconn": doubles(list(accumulate(map(len, feeds), initial=0))),
+        "conn": doubles(list(chain(*feeds))),
+        "nsunits": float(units - outputs) if network.output in ("linear", "softmax") else units,
+        "decay": decay,
+        "entropy": network.output == "entropy",
+        "softmax": network.output == "softmax",
+        "censored": False,
+    }
+
+
+def _output(is_linear: Any, entropy: Any, softmax: Any) -> Output:
+    return "softmax" if softmax else "entropy" if entropy else "linear" if is_linear else "logistic"
+
+
 def _network(fit: RList) -> Network:
-    output: Output = "logistic"
-    if fit["softmax"] or fit["entropy"] or fit["linout"]:
-        output = "softmax" if fit["softmax"] else "entropy" if fit["entropy"] else "linear"
     inputs, hidden, outputs = as_integers(fit["n"]).tolist()
-    return Network(inputs, hidden, outputs, fit["skip"], output)
+    is_linear = as_integers(fit["nsunits"])[0] < as_integers(fit["nunits"])[0]
+    skips = length(fit["wts"]) > (1 + inputs) * hidden + (1 + hidden) * outputs
+    return Network(
+        inputs, hidden, outputs, skips, _output(is_linear, fit["entropy"], fit["softmax"])
+    )
 
 
 @method(
@@ -137,9 +162,9 @@ def nnet(
         raise RError("nrows of 'x' and 'y' must match")
     if linout and entropy:
         raise RError("entropy fit only for logistic units")
-    shape = {"n": doubles([inputs.shape[1], size, targets.shape[1]]), "decay": decay, "skip": skip}
-    shape |= {"linout": linout and not softmax, "entropy": entropy, "softmax": softmax}
-    network = _network(named_list(shape))
+    network = Network(
+        inputs.shape[1], size, targets.shape[1], skip, _output(linout, entropy, softmax)
+    )
     if network.size > maxnwts:
         raise RError(f"too many ({network.size}) weights")
     start = as_doubles(r.call("runif", network.size, -rang, rang)) if wts is None else wts
@@ -157,7 +182,9 @@ def nnet(
         "residuals": matrix(targets - fitted, *labels),
     }
     curvature = {"Hessian": _hessian((loss, gradient), best.x)} if hess else {}
-    return named_list({**shape, **parts, **tables, "call": call, **curvature}, "nnet")
+    return named_list(
+        {**layout(network, decay), **parts, **tables, "call": call, **curvature}, "nnet"
+    )
 
 
 @method("nnet.formula(formula, data = NULL, weights, ..., subset, na.action, contrasts = NULL)")
@@ -183,7 +210,11 @@ def nnet_formula(
     fit = r.call("nnet.default", x, y, frame["(weights)"], dots, **options)
     about = {"lev": levels, "call": call, "terms": terms, "coefnames": x.attr("dimnames").data[1]}
     about |= {"na.action": frame.attr("na.action"), "xlevels": predictor_levels(terms, frame)}
-    return set_attr(with_parts(fit, about), "class", strings(["nnet.formula", "nnet"]))
+    return set_attr(
+        with_parts(with_parts(fit, {"call": None}), about),
+        "class",
+        strings(["nnet.formula", "nnet"]),
+    )
 
 
 @method('predict.nnet(object, newdata, type = c("raw", "class"), ...)')
@@ -237,7 +268,12 @@ def _describe(r: Evaluator, x: RList, with_names: bool) -> None:
         r.call(
             "cat", "inputs:", x["coefnames"], "\noutput(s):", r.deparse(x["terms"].args[0]), "\n"
         )
-    options = "".join(f" {text} " for name, text in _OPTIONS.items() if x[name])
+    network = _network(x)
+    options = "".join(
+        f" {_OPTIONS[name]} "
+        for name in ("skip" * network.skip, network.output)
+        if name in _OPTIONS
+    )
     r.out.line(
         f"options were -{options}" + (f" decay={format_number(x['decay'])}" if x["decay"] else "")
     )

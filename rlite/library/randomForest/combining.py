@@ -72,7 +72,8 @@ def _out_of_bag(fits: list[RList]) -> dict[str, Value]:
         return {**parts, "predicted": _pooled(fits, "predicted", shares)}
     are_counts = np.nanmax(as_doubles(first["votes"])) > 1
     votes = _pooled(fits, "votes", 1 if are_counts else np.tile(shares, length(first["classes"])))
-    best = (real_matrix(votes) / as_doubles(first["forest"]["cutoff"])).argmax(axis=1)
+    cutoff = 1 if first["forest"] is None else as_doubles(first["forest"]["cutoff"])
+    best = (real_matrix(votes) / cutoff).argmax(axis=1)
     predicted = as_response(best, as_strings(first["classes"]), names_of(first["predicted"]))
     return {**parts, "votes": votes, "predicted": predicted}
 
@@ -81,17 +82,18 @@ def _out_of_bag(fits: list[RList]) -> dict[str, Value]:
 def combine(dots: Dots) -> Value:
     """One forest with the trees of several. It has no curves of error."""
     fits: list[Any] = list(dots)
-    if not fits or not all(inherits(fit, "randomForest") and fit["forest"] for fit in fits):
+    if not fits or not all(inherits(fit, "randomForest") for fit in fits):
         raise RError("Argument must be a list of randomForest objects")
     if not all(identical(fit["classes"], fits[0]["classes"]) for fit in fits):
         raise RError("the forests must have the same classes")
-    forest = fits[0]["forest"]
-    groups = [_trees_in_units(fit["forest"], forest) for fit in fits]
-    trees = [tree for group in groups for tree in group]
-    shares = np.array([[len(group) / len(trees)] for group in groups])
+    forest, sizes = None, np.array([as_doubles(fit["ntree"]) for fit in fits])
+    if all(fit["forest"] for fit in fits):
+        trees = [tree for fit in fits for tree in _trees_in_units(fit["forest"], fits[0]["forest"])]
+        forest = with_parts(fits[0]["forest"], {"trees": kept_trees(trees)})
+    shares = sizes / sizes.sum()
     parts = {
-        "ntree": float(len(trees)),
-        "forest": with_parts(forest, {"trees": kept_trees(trees)}),
+        "ntree": sizes.sum(),
+        "forest": forest,
         "importance": _pooled(fits, "importance", shares),
         "importanceSD": _pooled(fits, "importanceSD", shares**2, 2),
         "proximity": _pooled(fits, "proximity", shares),

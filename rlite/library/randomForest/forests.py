@@ -40,6 +40,7 @@ from rlite.library.randomForest.prediction import (
     proximities,
     vote_matrix,
 )
+from rlite.library.randomForest.reports import progress_lines
 from rlite.runtime.attributes import inherits, is_number_like, set_attr
 from rlite.runtime.build import Labels, boxed, doubles, matrix, named_list, strings, without_nulls
 from rlite.runtime.coerce import as_doubles
@@ -167,7 +168,7 @@ def _unsupervised(r: Evaluator, call: Call, x: RList, settings: dict[str, Any]) 
     both = r.call("rbind", x, make_frame(drawn), make_row_names=False)
     fit = r.call("randomForest.default", both, classes, proximity=True, **settings)
     nearness = matrix(as_columns(fit["proximity"])[:count, :count], names, names)
-    blank = dict.fromkeys(("predicted", "err.rate", "confusion", "classes", "forest", "y"))
+    blank = dict.fromkeys(("predicted", "err.rate", "confusion", "classes", "y"))
     changed = {"call": called(call, "randomForest"), "type": "unsupervised", "proximity": nearness}
     return named_list({**dict(fit.items()), **blank, **changed}, "randomForest")
 
@@ -201,8 +202,7 @@ def _target(y: Value, rows: int) -> tuple[Array, Array | None]:
     " replace = TRUE, classwt = NULL, cutoff, strata = NULL, sampsize, nodesize, maxnodes = NULL,"
     " importance = FALSE, localImp = FALSE, nPerm = 1, proximity = FALSE, oob.prox,"
     " norm.votes = TRUE,"
-    " do.trace = FALSE, keep.forest = TRUE, corr.bias = FALSE, keep.inbag = FALSE, ...)",
-    ignore=("do.trace", "keep.forest"),
+    " do.trace = FALSE, keep.forest, corr.bias = FALSE, keep.inbag = FALSE, ...)",
 )
 def random_forest(
     r: Evaluator,
@@ -224,6 +224,8 @@ def random_forest(
     proximity: bool,
     oob_prox: bool | None,
     norm_votes: bool,
+    do_trace: Count,
+    keep_forest: bool | None,
     keep_inbag: bool,
 ) -> RList:
     """Average many trees, each grown on a resample with a random choice of predictors.
@@ -233,7 +235,8 @@ def random_forest(
     if y is None:
         growth = {"ntree": ntree, "replace": replace, "nodesize": nodesize, "maxnodes": maxnodes}
         more = {"mtry": mtry, "sampsize": sampsize, "importance": importance, "oob_prox": oob_prox}
-        return _unsupervised(r, call, x, without_nulls(growth | more))
+        shown = {"do_trace": do_trace, "keep_forest": bool(keep_forest)}
+        return _unsupervised(r, call, x, without_nulls(growth | more | shown))
     target, levels = _target(y, row_count(x))
     classes, stream, names = 0 if levels is None else len(levels), random_stream(r), row_names(x)
     forest = _empty_forest(x, target, classes, cutoff)
@@ -259,13 +262,16 @@ def random_forest(
         "proximity": None if skipped is None else proximities(trees, skipped, inputs, names),
         "ntree": float(ntree),
         "mtry": float(tries),
-        "forest": forest,
+        "forest": forest if (xtest is None if keep_forest is None else keep_forest) else None,
         **({} if classes else {"coefs": None}),
         "y": y,
         "test": None if xtest is None else _test_results(forest, xtest, ytest, levels, norm_votes),
         "inbag": matrix(in_bag.T, names) if keep_inbag else None,
     }
-    return named_list(parts, "randomForest")
+    fit = named_list(parts, "randomForest")
+    if do_trace:
+        r.out.lines(progress_lines(fit, do_trace))
+    return fit
 
 
 def _predictors(frame: RList) -> RList:

@@ -6,7 +6,7 @@ import numpy as np
 
 from rlite.estimation.learning.forest import LEFT, PREDICTION, RIGHT, SPLIT, VARIABLE
 from rlite.library.api import RError, Value, builtin
-from rlite.library.randomForest.prediction import each_tree
+from rlite.library.randomForest.prediction import each_tree, kept_forest
 from rlite.runtime.build import integers, matrix, numbered, strings
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.factors import as_factor
@@ -14,12 +14,6 @@ from rlite.runtime.frames import make_frame
 from rlite.runtime.values import Array, RList
 
 _COLUMNS = ("left daughter", "right daughter", "split var", "split point", "status", "prediction")
-
-
-def _trees(fit: RList, part: slice = slice(None)) -> list[Array]:
-    if fit["forest"] is None:
-        raise RError("No forest component in the object")
-    return each_tree(fit["forest"], part)
 
 
 def _by_depth(tree: Array) -> Array:
@@ -43,7 +37,7 @@ def _split_point(forest: RList, variable: int, cut: float) -> float:
 @builtin("getTree(rfobj, k = 1, labelVar = FALSE)")
 def get_tree(rfobj: RList, k: int, labelvar: bool) -> Value:
     """One tree as a table of nodes. Cases at or below a split point go left."""
-    if not (trees := _trees(rfobj, slice(k - 1, k))) or k < 1:
+    if not (trees := each_tree(kept_forest(rfobj), slice(k - 1, k))) or k < 1:
         raise RError(f"There are fewer than {k} trees in the forest")
     tree, forest, classes = _by_depth(trees[0]), rfobj["forest"], rfobj["classes"]
     is_fork, points = tree[:, LEFT] > 0, np.zeros(len(tree))
@@ -64,14 +58,14 @@ def get_tree(rfobj: RList, k: int, labelvar: bool) -> Value:
 @builtin("treesize(x, terminal = TRUE)")
 def tree_sizes(x: RList, terminal: bool) -> Array:
     """The number of leaves, or of all nodes, in each tree."""
-    sizes = np.array([len(tree) for tree in _trees(x)])
+    sizes = np.array([len(tree) for tree in each_tree(kept_forest(x))])
     return (sizes + 1) / 2 if terminal else sizes
 
 
 @builtin("varUsed(x, by.tree = FALSE, count = TRUE)")
 def variables_used(x: RList, by_tree: bool, count: bool) -> Value:
     """How many splits each variable makes, or which variables make any."""
-    used = [tree[tree[:, LEFT] >= 0, VARIABLE].astype(int) for tree in _trees(x)]
+    used = [tree[tree[:, LEFT] >= 0, VARIABLE].astype(int) for tree in each_tree(kept_forest(x))]
     counts = np.array([np.bincount(each, minlength=len(x["forest"]["xlevels"])) for each in used])
     if count:
         return matrix(counts.T) if by_tree else integers(counts.sum(axis=0))

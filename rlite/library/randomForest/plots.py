@@ -22,7 +22,12 @@ from rlite.library.api import (
     method,
 )
 from rlite.library.graphics.passing import with_defaults
-from rlite.library.randomForest.prediction import forest_inputs, forest_tally, new_predictors
+from rlite.library.randomForest.prediction import (
+    forest_inputs,
+    forest_tally,
+    kept_forest,
+    new_predictors,
+)
 from rlite.library.randomForest.reports import Measure, importance
 from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.attributes import is_numeric
@@ -110,7 +115,7 @@ def partial_plot(
     chosen, means = 0 if which_class is None else list(x["classes"].data).index(which_class), []
     for value in values:
         changed = new_predictors(r, x, r.call("[[<-", pred_data, name, value=value))
-        tally = forest_tally(x["forest"], forest_inputs(x["forest"], changed))
+        tally = forest_tally(kept_forest(x), forest_inputs(x["forest"], changed))
         shares = tally.totals / tally.times[:, None]
         if tally.classes:
             logs = np.log(np.maximum(shares, EPSILON))

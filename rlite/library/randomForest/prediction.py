@@ -74,6 +74,12 @@ def vote_matrix(tally: voting.Tally, levels: Array, names: Labels, as_shares: bo
     return set_attr(matrix(votes, names, levels), "class", strings(["matrix", "array", "votes"]))
 
 
+def kept_forest(fit: RList) -> RList:
+    if fit["forest"] is None:
+        raise RError("No forest component in the object")
+    return fit["forest"]
+
+
 def each_tree(forest: RList, part: slice = slice(None)) -> list[Array]:
     trees = forest["trees"].data[part]
     return [as_doubles(tree).reshape(-1, engine.PREDICTION + 1) for tree in trees]
@@ -131,9 +137,7 @@ def predict_forest(
         return r.call(
             "napredict", object["na.action"], object["votes" if wants_votes else "predicted"]
         )
-    if object["forest"] is None:
-        raise RError("No forest component in the object")
-    forest, x = object["forest"], new_predictors(r, object, newdata)
+    forest, x = kept_forest(object), new_predictors(r, object, newdata)
     inputs, names = forest_inputs(forest, x), row_names(x)
     tally = forest_tally(forest, inputs)
     tally.cutoff = tally.cutoff if cutoff is None else cutoff

@@ -11,9 +11,9 @@ from rlite.library.api import Between, Console, RError, Value, generic, method
 from rlite.library.base.formatting import format_number
 from rlite.library.base.linear_algebra import axis_names
 from rlite.library.stats.matrix_arguments import real_matrix
-from rlite.runtime.build import matrix
+from rlite.runtime.build import matrix, numbered
 from rlite.runtime.coerce import as_doubles, as_strings
-from rlite.runtime.values import RList, Vector
+from rlite.runtime.values import RList, Vector, length
 from rlite.syntax.deparse import deparse
 
 Measure = Annotated[int, Between(1, 2)] | None  # by permutation, or by the purity of nodes
@@ -45,6 +45,30 @@ def print_forest(out: Console, x: RList) -> Value:
             out.line(f"{squares:>35}: {format_number(error if part is x else round(error, 2))}")
             out.line(f"{'% Var explained':>35}: {_percent(as_doubles(part['rsq'])[-1])}")
     return x
+
+
+def progress_lines(fit: RList, step: int) -> list[str]:
+    """The errors after every so many trees: out of the bag, and on any test set."""
+    parts = [part for part in (fit, fit["test"] or RList([])) if part["mse"] or part["err.rate"]]
+    if fit["classes"] is None:
+        titles = ("      Out-of-bag   |", "       Test set    |")[: len(parts)]
+        lines = ["     |" + "".join(titles), "Tree |" + "      MSE  %Var(y) |" * len(parts)]
+        pairs = [
+            zip(as_doubles(part["mse"]), as_doubles(part["rsq"]), strict=True) for part in parts
+        ]
+        cells = [[f" {mse:8.4g} {100 * (1 - rsq):8.2f} |" for mse, rsq in each] for each in pairs]
+        rows = [f"{n:4} |" + "".join(row) for n, row in enumerate(zip(*cells, strict=True), 1)]
+    else:
+        classes = "".join(f"{number:>7}" for number in numbered(length(fit["classes"])))
+        lines = [
+            "ntree " + "|".join(f"{title:>8}{classes}" for title in ("OOB", "Test")[: len(parts)])
+        ]
+        tables = [100 * real_matrix(part["err.rate"]) for part in parts]
+        cells = [
+            [" " + "".join(f"{rate:6.2f}%" for rate in row) for row in each] for each in tables
+        ]
+        rows = [f"{n:5}:" + "|".join(row) for n, row in enumerate(zip(*cells, strict=True), 1)]
+    return lines + rows[step - 1 :: step]
 
 
 generic(__name__, "importance(x, ...)")

@@ -29,7 +29,7 @@ from rlite.library.api import (
     not_supported,
 )
 from rlite.library.stats.matrix_arguments import partial_choice, real_matrix
-from rlite.runtime.attributes import dim_of, inherits
+from rlite.runtime.attributes import dim_of, inherits, set_attr
 from rlite.runtime.build import (
     boxed,
     doubles,
@@ -39,7 +39,6 @@ from rlite.runtime.build import (
     named_list,
     numbered,
     strings,
-    without_nulls,
 )
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.factors import as_factor, is_factor, levels_of
@@ -274,7 +273,6 @@ def _complexity_table(r: Evaluator, grower: Grower, tree: Tree, xval: Array) -> 
 @builtin(
     "rpart(formula, data = NULL, weights, subset, na.action, method, model = FALSE, x = FALSE,"
     " y = TRUE, parms = NULL, control = NULL, cost, ...)",
-    ignore=("y",),
 )
 def rpart(
     r: Evaluator,
@@ -287,6 +285,7 @@ def rpart(
     method: Literal["anova", "class", "poisson", "exp"] | None,
     model: bool,
     x: bool,
+    y: bool | Missing,
     parms: RList,
     control: RList,
     cost: Doubles | None,
@@ -307,6 +306,8 @@ def rpart(
     grower = Grower(cases, rules := read_control(settings))
     folds = as_integers(settings["xval"])
     root = trees.linked(tree := grower.tree(int(folds.max(initial=0))), cases.levels)
+    outcomes = doubles(cases.y, rows) if classes is None else integers(cases.y + 1)
+    cells = cases.x.T + (cases.levels > 0) if x else cases.x
     parts = {
         "frame": _node_table(root, list(columns), tree.nodes[:, FREQUENCIES:], scales),
         "where": integers(trees.final_nodes(tree, cases.x, rules.usesurrogate) + 1, rows),
@@ -320,11 +321,12 @@ def rpart(
         **_split_tables(root, columns),
         "variable.importance": importance_of(tree, list(columns), classes is None),
         "model": frame if model else None,
-        "x": matrix(cases.x.T + (cases.levels > 0), rows, list(columns)) if x else None,
-        "y": doubles(cases.y, rows) if classes is None else integers(cases.y + 1),
+        "y": outcomes if (not model if y is MISSING else y) else None,
+        "x": set_attr(matrix(cells, rows, list(columns)), "class", "rpart.matrix") if x else None,
+        "wt": cases.weights if x else None,
         "ordered": logicals([inherits(v, "ordered") for v in columns.values()], list(columns)),
         "na.action": frame.attr("na.action"),
     }
-    fit = named_list(without_nulls(parts), "rpart")
+    fit = named_list({k: v for k, v in parts.items() if v is not None or k == "parms"}, "rpart")
     factors = {name: levels_of(column) for name, column in columns.items() if is_factor(column)}
     return fit.with_attrs({"xlevels": named_list(factors), "ylevels": classes})

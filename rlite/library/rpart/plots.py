@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable, Iterator
+from itertools import compress
 
 import numpy as np
 
@@ -33,29 +35,65 @@ from rlite.runtime.values import Array, RList
 
 generic(__name__, "post(tree, ...)")
 
+_LETTER_WIDTH = 0.75  # of the usual letter, against the widest
+
 
 class _Layout:
     """How the last tree was drawn, so that `text` can label it."""
 
-    uniform, least_branch = False, 0.3
+    uniform, branch, least_branch = False, 1.0, 0.3
+    width: float | None = None  # of a fork, as a share of its children's; None if not compressed
+
+
+def _heights(root: Node, layout: _Layout) -> dict[int, float]:
+    """Each fork lies below its parent by that one's gain, or far enough to leave room for text."""
+    nodes = dict(root.walk())
+    depth = max(nodes).bit_length() - 1
+    if layout.uniform:
+        return {number: (2 + depth - number.bit_length()) / max(depth, 4) for number in nodes}
+
+    def lowered(least: float) -> dict[int, float]:
+        heights = {1: 1.0}
+        for number, node in nodes.items():
+            drop = (node.risk - sum(child.risk for child in node.children)) / root.risk
+            drop = max(drop, least) if any(child.children for child in node.children) else drop
+            heights[2 * number] = heights[2 * number + 1] = heights[number] - drop
+        return {number: heights[number] for number in nodes}
+
+    return lowered(layout.least_branch * (1 - min(lowered(0).values())) / depth)
+
+
+def _across(
+    node: Node, number: int, width: float | None
+) -> tuple[dict[int, float], list[tuple[float, float]]]:
+    """The places of a subtree's nodes, whose first leaf is at 1; and its edges at each depth."""
+    if not node.children:
+        return {number: 1.0}, [(1.0, 1.0)]
+    (left, lefts), (right, rights) = (
+        _across(child, 2 * number + side, width) for side, child in enumerate(node.children)
+    )
+    shift = max(left.values())
+    if width is not None:
+        shift = min(shift, 1 + max(a[1] - b[0] for a, b in zip(lefts, rights, strict=False)))
+    places = left | {each: place + shift for each, place in right.items()}
+    rights = [(low + shift, high + shift) for low, high in rights]
+    below = [(a[0], b[1]) for a, b in zip(lefts, rights, strict=False)]
+    middle = places[number] = (places[2 * number] + places[2 * number + 1]) / 2
+    reach = (width or 0) * (middle - places[2 * number])
+    deeper = max(lefts, rights, key=len)[len(below) :]
+    return places, [(middle - reach, middle + reach), *below, *deeper]
 
 
 def _positions(root: Node, layout: _Layout) -> dict[int, tuple[float, float]]:
-    nodes = dict(root.walk())
-    drops = {
-        n: 1.0 if layout.uniform else node.risk - sum(c.risk for c in node.children)
-        for n, node in nodes.items()
-        if node.children
-    }
-    least = layout.least_branch * sum(drops.values()) / max(len(drops), 1)
-    heights, leaves = {1: 0.0}, [n for n in nodes if n not in drops]
-    for number in sorted(nodes)[1:]:
-        heights[number] = heights[number // 2] - max(drops[number // 2], least)
-    across = {number: float(place) for place, number in enumerate(leaves, start=1)}
-    for number in sorted(drops, reverse=True):
-        across[number] = (across[2 * number] + across[2 * number + 1]) / 2
-    depth = -min(heights.values())
-    return {number: (across[number], 1 + heights[number] / depth) for number in nodes}
+    across = _across(root, 1, layout.width)[0]
+    return {number: (across[number], y) for number, y in _heights(root, layout).items()}
+
+
+def _branches(places: dict[int, tuple[float, float]], branch: float) -> tuple[Array, Array, Array]:
+    """For each node but the root: its parent's place, where its branch turns down, and its own."""
+    above = np.array([places[number // 2] for number in places if number > 1])
+    own = np.array(list(places.values()))[1:]
+    return above, above + (own - above) * (branch, 0), own
 
 
 def _branching(fit: RList) -> Node:
@@ -68,66 +106,94 @@ def _branching(fit: RList) -> Node:
     "plot.rpart(x, uniform = FALSE, branch = 1, compress = FALSE, nspace, margin = 0,"
     " minbranch = 0.3, ...)",
     visible=False,
-    ignore=("compress", "nspace"),
 )
 def plot_rpart(
     r: Evaluator,
     x: RList,
     uniform: bool,
     branch: float,
+    compress: bool,
+    nspace: float | None,
     margin: float,
     minbranch: float,
     dots: Dots,
 ) -> Value:
     """Draw the branches, each as long as its split's gain unless `uniform`; `text` labels them."""
     layout = r.state(_Layout)
-    layout.uniform, layout.least_branch = uniform, minbranch
+    layout.uniform, layout.branch, layout.least_branch = uniform, branch, minbranch
+    width = branch if nspace is None else nspace
+    layout.width = width if compress and width >= 0 else None
     places = _positions(_branching(x), layout)
     xs, ys = np.array(list(places.values())).T
     limits = [[v.min() - margin * np.ptp(v), v.max() + margin * np.ptp(v)] for v in (xs, ys)]
     r.call("plot", *limits, with_defaults(dots, type="n", axes=False, xlab="", ylab=""))
-    above_x, above_y = np.array([places[number // 2] for number in places if number > 1]).T
-    shoulders = above_x + (xs[1:] - above_x) * branch
-    r.call("segments", above_x, above_y, shoulders, above_y)
-    r.call("segments", shoulders, above_y, xs[1:], ys[1:])
+    above, shoulders, own = _branches(places, branch)
+    r.call("segments", *above.T, *shoulders.T)
+    r.call("segments", *shoulders.T, *own.T)
     return named_list({"x": xs, "y": ys})
+
+
+def _frame_nodes(
+    r: Evaluator, root: Node, centres: Array, texts: list[str], size: tuple[float, float], bg: Value
+) -> None:
+    """An oval at each fork and a box at each leaf. A size below 1 is the text's share of it."""
+    lines = [text.split("\n") for text in texts]
+    needed = max(len(line) for text in lines for line in text), max(map(len, lines))
+    letters = [own if own >= 1 else most / own for own, most in zip(size, needed, strict=True)]
+    half = as_doubles(r.call("par", "cxy")) * (_LETTER_WIDTH, 1) * letters / 2
+    angles = np.linspace(0, 2 * np.pi, 61)
+    oval = math.sqrt(2) * np.column_stack((np.cos(angles), np.sin(angles)))
+    box = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+    for centre, (_, node) in zip(centres, root.walk(), strict=True):
+        r.call("polygon", centre + half * (oval if node.children else box), col=bg, xpd=True)
+
+
+def _outcomes(fit: RList, root: Node, digits: int, use_n: bool) -> Iterator[str]:
+    classes = fit.attr("ylevels")
+    for place, (_, node) in enumerate(root.walk()):
+        value, size = f"{node.value:.{digits}g}", f"n={node.cases}"
+        if classes is not None:
+            levels = as_strings(classes)
+            counts = real_matrix(fit["frame"]["yval2"])[place, 1 : 1 + len(levels)]
+            value, size = levels[int(node.value) - 1], "/".join(f"{count:g}" for count in counts)
+        yield f"{value}\n{size}" if use_n else value
 
 
 @method(
     "text.rpart(x, splits = TRUE, label, FUN = text, all = FALSE, pretty = NULL,"
-    ' digits = getOption("digits") - 3L, use.n = FALSE, fancy = FALSE, minlength = 1L, ...)',
+    ' digits = getOption("digits") - 3L, use.n = FALSE, fancy = FALSE, fwidth = 0.8,'
+    ' fheight = 0.8, bg = par("bg"), minlength = 1L, ...)',
     visible=False,
-    ignore=("fancy",),
 )
 def text_rpart(
-    r: Evaluator,
-    x: RList,
-    splits: bool,
-    all: bool,
-    pretty: Value,
-    digits: int,
-    use_n: bool,
-    minlength: int,
-    dots: Dots,
-) -> None:
-    """Label a drawn tree with its tests, which hold to the left, and its predictions."""
-    root = _branching(x)
+    r: Evaluator, x: RList, splits: bool, all: bool, pretty: Value, digits: int, use_n: bool,
+    fancy: bool, fwidth: float, fheight: float, bg: Lazy | Missing, minlength: int, dots: Dots,
+) -> None:  # fmt: skip
+    """Label a drawn tree with its predictions, and its tests, which hold to the left.
+
+    If `fancy`, each branch has its own test, and each node a frame.
+    """
+    root, layout = _branching(x), r.state(_Layout)
     conditions = node_conditions(r, x, root, digits, name_length(minlength, pretty))
-    places = _positions(root, r.state(_Layout))
-    tests, outcomes, classes = [], [], x.attr("ylevels")
-    for place, (number, node) in enumerate(root.walk()):
-        value, size = f"{node.value:.{digits}g}", f"n={node.cases}"
-        if classes is not None:
-            levels = as_strings(classes)
-            counts = real_matrix(x["frame"]["yval2"])[place, 1 : 1 + len(levels)]
-            value, size = levels[int(node.value) - 1], "/".join(f"{count:g}" for count in counts)
-        tests.append(conditions[2 * number] if node.children and splits else "")
-        outcomes.append(
-            (f"{value}\n{size}" if use_n else value) if all or not node.children else ""
-        )
-    xs, ys = np.array(list(places.values())).T
-    for texts, side in ((tests, 3), (outcomes, 1)):
-        r.call("text", xs, ys, texts, with_defaults(dots, pos=side, offset=0.2, xpd=True))
+    places, is_fork = _positions(root, layout), [bool(node.children) for _, node in root.walk()]
+    centres, outcomes = np.array(list(places.values())), list(_outcomes(x, root, digits, use_n))
+
+    def write(where: Array, texts: Iterable[str], side: int | None) -> None:
+        r.call("text", *where.T, list(texts), with_defaults(dots, pos=side, offset=0.2, xpd=True))
+
+    if fancy:
+        if not min(fwidth, fheight) > 0:
+            raise RError("'fwidth' and 'fheight' must be positive")
+        paper = r.call("par", "bg") if isinstance(bg, Missing) else bg.force()
+        paper = "white" if as_strings(paper).tolist() == ["transparent"] else paper
+        _frame_nodes(r, root, centres, outcomes, (fwidth, fheight), paper)
+    if splits and fancy:
+        _, shoulders, own = _branches(places, layout.branch)
+        write((shoulders + own) / 2, map(conditions.__getitem__, list(places)[1:]), None)
+    elif splits:
+        write(centres[is_fork], (conditions[2 * n] for n in compress(places, is_fork)), 3)
+    is_shown = [all or not fork for fork in is_fork]
+    write(centres[is_shown], compress(outcomes, is_shown), None if fancy else 1)
 
 
 def _validated(cptable: Value) -> Array:
@@ -165,8 +231,8 @@ def post_rpart(
     if path:
         r.call("postscript", path, dots, horizontal=horizontal)
     try:
-        r.call("plot", fit, uniform=True, branch=0.2, margin=0.1)
-        r.call("text", fit, all=True, use_n=use_n, digits=digits, pretty=pretty)
+        r.call("plot", fit, uniform=True, branch=0.2, compress=True, margin=0.1)
+        r.call("text", fit, all=True, fancy=True, use_n=use_n, digits=digits, pretty=pretty)
         r.call("title", title)
     finally:
         if path:

@@ -8,7 +8,7 @@ import numpy as np
 
 from rlite.estimation.learning.splitting import Tree
 from rlite.estimation.learning.trees import Node, final_nodes, linked
-from rlite.formula.frame import prediction_frame
+from rlite.formula.frame import named_response, prediction_frame
 from rlite.formula.terms import delete_response
 from rlite.library.api import (
     MISSING,
@@ -127,7 +127,10 @@ def predict_rpart(
 @method('residuals.rpart(object, type = c("usual", "pearson", "deviance"), ...)')
 def residuals_rpart(r: Evaluator, object: RList, type: Choice) -> Value:
     """The response minus its leaf's mean; for classes, a measure of how unlikely its class was."""
-    y, places = as_doubles(object["y"]), as_integers(object["where"]) - 1
+    response = object["y"]
+    if response is None:
+        response = named_response(r.call("model.frame", object))
+    y, places = as_doubles(response), as_integers(object["where"]) - 1
     fitted = as_doubles(object["frame"]["yval"])[places]
     if object.attr("ylevels") is None:
         residuals = y - fitted
@@ -136,7 +139,7 @@ def residuals_rpart(r: Evaluator, object: RList, type: Choice) -> Value:
     else:
         chances = class_shares(object)[places, y.astype(int) - 1]
         residuals = (1 - chances) / chances if type == "pearson" else -2 * np.log(chances)
-    return r.call("naresid", object["na.action"], doubles(residuals, names_of(object["y"])))
+    return r.call("naresid", object["na.action"], doubles(residuals, names_of(response)))
 
 
 generic(__name__, "prune(tree, ...)")

@@ -1,0 +1,43 @@
+# Arguments that decide what a fit keeps or reports, and the methods that must do without it.
+suppressMessages({library(MASS); library(cluster); library(randomForest); library(rpart); library(nnet); library(leaps)})
+names(pam(USArrests, 2, keep.data = FALSE))
+names(fanny(USArrests, 2, keep.data = FALSE))
+tryCatch(pam(dist(USArrests), 2, keep.data = TRUE), error = conditionMessage)
+gap <- clusGap(USArrests, pam, 2, B = 52, verbose = TRUE)
+
+bare <- randomForest(Species ~ ., iris, ntree = 20, keep.forest = FALSE)
+c(is.null(bare$forest), is.null(combine(bare, bare)$forest), combine(bare, bare)$ntree)
+tryCatch(predict(bare, iris), error = conditionMessage)
+is.null(randomForest(iris[1:4], iris[, 5], iris[1:4], iris[, 5], ntree = 5)$forest)
+is.null(randomForest(iris[1:4], iris[, 5], iris[1:4], iris[, 5], ntree = 5, keep.forest = TRUE)$forest)
+traced <- function(...) writeLines(gsub("[ 0-9]{3}[.][0-9]{2}%", "##.##%", capture.output(fit <- randomForest(...))))
+traced(Species ~ ., iris, ntree = 40, do.trace = 20)
+traced(iris[1:4], iris[, 5], iris[1:4], iris[, 5], ntree = 20, do.trace = 20)
+steps <- capture.output(fit <- randomForest(mtcars[-1], mtcars$mpg, mtcars[-1], mtcars$mpg, ntree = 20, do.trace = 10))
+c(steps[1:2], substr(steps[3:4], 1, 6), nchar(steps[3:4]))
+
+parts <- function(...) setdiff(names(rpart(mpg ~ ., mtcars, ...)), "functions")
+parts(y = FALSE)
+parts(model = TRUE)
+parts(model = TRUE, x = TRUE, y = TRUE)
+
+counts <- glm.nb(Days ~ Sex, quine, model = FALSE, y = FALSE)
+c(is.null(counts$model), is.null(counts[["y"]]))
+suppressWarnings(anova(counts))
+ordinal <- polr(Sat ~ Infl, housing, Freq, model = FALSE)
+is.null(ordinal$model)
+round(predict(ordinal, housing[c(1, 4), ], type = "probs"), 3)
+intersect(names(rlm(mpg ~ wt, mtcars, model = FALSE, x.ret = FALSE)), c("x", "model"))
+suppressWarnings(c(theta.ml(quine$Days, rep(16, 146), n = 50, limit = 2)))
+
+classes <- multinom(Species ~ Sepal.Length, iris, trace = FALSE)
+str(unclass(classes)[1:12], digits.d = 2)
+names(summary(classes))
+round(multinom(am ~ wt, mtcars, trace = FALSE, Hess = TRUE)$Hessian, 2)
+set.seed(1)
+network <- nnet(Species ~ Sepal.Length, iris, size = 2, skip = TRUE, trace = FALSE)
+names(network)
+unclass(network)[1:5]
+names(regsubsets(mpg ~ ., mtcars))
+leaps(as.matrix(mtcars[2:4]), mtcars$mpg, nbest = 1, strictly.compatible = FALSE)$which
+knitr::kable(head(cars, 1), "latex", caption = "Stops", label = "stops")

@@ -1,0 +1,21 @@
+# Where trees and clusters are drawn.
+library(rpart)
+library(cluster)
+pdf(NULL)
+places <- function(...) print(round(do.call(rbind, plot(...)), 4))
+cars <- rpart(mpg ~ ., mtcars, minsplit = 4)
+places(cars)
+places(cars, minbranch = 1, compress = TRUE)
+places(cars, uniform = TRUE, compress = TRUE, nspace = 0.25)
+text(cars, fancy = TRUE, all = TRUE, use.n = TRUE)
+places(rpart(Kyphosis ~ ., kyphosis), margin = 0.1)
+par("usr")
+places(rpart(Ozone ~ ., airquality, minsplit = 4, cp = 0.002), compress = TRUE, branch = 0.5)
+
+drawn <- function(...) { print(clusplot(...), digits = 5); print(round(par("usr"), 1)) }
+drawn(pam(iris[1:4], 3))
+drawn(ruspini, pam(ruspini, 4)$clustering, lines = 1, color = TRUE, shade = TRUE, labels = 2)
+drawn(iris[1:4], iris$Species, span = FALSE, lines = 0)
+drawn(pam(dist(USArrests), 2, keep.diss = TRUE))
+plot(silhouette(pam(ruspini, 4)), col = 2:5, nmax.lab = 80)
+par("usr")
