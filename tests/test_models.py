@@ -256,3 +256,10 @@ def test_wald_limits_of_a_glm_come_from_its_standard_errors(r):
     """)
     assert r("colnames(limits)") == r('c("Estimate", "5 %", "95 %")')
     assert r("all.equal(unname(limits), unname(expected))") == "[1] TRUE\n"
+
+
+def test_the_residuals_of_a_small_fit_sum_to_zero_at_their_own_scale(shared_r):
+    shared_r("""
+        for (fit in list(lm(mpg ~ wt, mtcars), lm(waiting ~ eruptions, faithful)))
+          stopifnot(abs(sum(resid(fit))) < 1e-15 * sum(abs(resid(fit))))
+    """)

@@ -241,3 +241,12 @@ def test_cut_refuses_a_vast_number_of_intervals(r):
 @pytest.mark.parametrize(("n", "m"), [(12, 5), (250, 1), (250, 249), (21, 2)])
 def test_choices_are_in_dictionary_order(n, m):
     assert _choices(n, m).tolist() == list(map(list, itertools.combinations(range(n), m)))
+
+
+@given(seeds)
+def test_short_vectors_get_the_bits_that_scalars_do(shared_r, seed):
+    shared_r(f"""
+        set.seed({seed}); x <- runif(200, 0.1, 9)
+        for (f in list(exp, log, log10, function(v) v^1.37, function(v) 2.5^v))
+          stopifnot(identical(f(x), unlist(lapply(x, f))))
+    """)

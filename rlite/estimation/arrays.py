@@ -15,6 +15,9 @@ else:
 
 EPSILON = 2.0**-52  # the gap between 1 and the next double
 RANK_TOLERANCE = 1e-7  # a column is dependent if the others leave less than this share of its norm
+# numpy's vectorised exp, log and power can be a bit off the C library's, which scalars and R use.
+# Finite differences magnify that bit, so vectors of up to this length go to the C library too.
+FEW_ELEMENTS = 256
 
 
 def distinct(values: Floats) -> Floats:

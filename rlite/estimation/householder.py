@@ -85,8 +85,19 @@ class Householder(NamedTuple):
     def coefficients(self, y: Floats, aliased: float = np.nan) -> Floats:
         """The least-squares solution, in the original order of the columns."""
         result = np.full((len(self.pivot), *y.shape[1:]), aliased, dtype=np.float64)
-        result[self.pivot[: self.rank]] = np.linalg.solve(self.triangle, self.qty(y)[: self.rank])
+        result[self.pivot[: self.rank]] = self.back_solved(self.qty(y))
         return result
+
+    def back_solved(self, effects: Floats) -> Floats:
+        """The coefficients of the independent columns, from Q'y. A vector rounds as in LINPACK."""
+        if effects.size > len(effects):
+            return np.linalg.solve(self.triangle, effects[: self.rank])
+        kept, add_multiple = effects.ravel()[: self.rank].copy(), blas("daxpy")
+        for step in reversed(range(self.rank)):
+            kept[step] /= self.qr.item(step, step)
+            if step:
+                add_multiple(self.qr[:step, step], kept, step, -kept.item(step))
+        return kept.reshape(self.rank, *effects.shape[1:])
 
     def fitted(self, y: Floats) -> Floats:
         effects = self.qty(y)

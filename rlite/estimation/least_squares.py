@@ -234,7 +234,14 @@ def _tiny_fit(x: Rows, y: Floats) -> tuple[Solution, Floats] | None:
         return None
     triangle, norms = factor[:width, :width].T, np.hypot.reduce(factor[:width], 1).tolist()
     parts = triangle, inverse[:width, :width].T, factor[width, :width, None], factor[width, width:]
-    return Solution(np.arange(width), width, *parts, coefficients[:, None], norms), work[width:].T
+    residuals = _cleared(data[:width].T, None, parts[1], work[width:].T)
+    return Solution(np.arange(width), width, *parts, coefficients[:, None], norms), residuals
+
+
+def _cleared(x: Floats, weights: Floats | None, inverse: Floats, residuals: Floats) -> Floats:
+    """Residuals without what the coefficients' rounding left in them, which their sum shows."""
+    weighted = residuals if weights is None else weights[:, None] * residuals
+    return residuals - x.dot(inverse.dot(inverse.T.dot(x.T.dot(weighted))))
 
 
 def least_squares(
@@ -254,6 +261,8 @@ def least_squares(
             refined[column] = _refine(x, y[:, column], weights, solution, column, bounds)
     is_done = len(refined) == y.shape[1]
     residuals = np.empty(y.shape, order="F") if is_done else y - times(x, solution.coefficients)
+    if not refined and solution.rank == x.shape[1] and _is_small(x):
+        residuals = _cleared(whole(x), weights, solution.inverse, residuals)
     for column, own in refined.items():
         residuals[:, column] = own
     if refined and _is_small(x) and EPSILON * _condition(solution) > tolerable:

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.arrays import FEW_ELEMENTS
+
 
 def _is_whole(x: Any) -> bool:
     return type(x) is int or (type(x) is not float and x.dtype.kind != "f")
@@ -22,7 +24,8 @@ def power(x: Any, y: Any) -> Any:
     are_scalars = type(x) is float and type(y) is float
     if are_scalars and (x > 0 or (x < 0 and y % 1 == 0)) and abs(y * math.log(abs(x))) < 700:
         return x**y  # the C library's, which numpy's vectorised power can differ from by a bit
-    result = np.power(x, y)
+    is_few = max(getattr(x, "size", 1), getattr(y, "size", 1)) <= FEW_ELEMENTS
+    result = np.float_power(x, y) if is_few else np.power(x, y)
     if type(y) is float and math.isinf(y):
         return np.where(np.isnan(x), x, np.where(x < 0, np.nan, result))
     if _has_nan(result):

@@ -9,7 +9,18 @@ import numpy as np
 from rlite.estimation.arrays import Floats, ratio
 from rlite.estimation.errors import EstimationError
 from rlite.estimation.kernels import Callback, kernel
-from rlite.estimation.optimize.limited_memory import Model, empty_model, fill_target, remember, room
+from rlite.estimation.optimize.limited_memory import (
+    ADDED,
+    BROKEN,
+    KEPT,
+    SOUND,
+    Model,
+    clear,
+    empty_model,
+    fill_target,
+    remember,
+    room,
+)
 from rlite.estimation.optimize.line_search import Line, wolfe_search
 from rlite.estimation.optimize.problem import Bounds, Gradient, Limits, Minimum, Objective, Stopping
 from rlite.estimation.optimize.surface import (
@@ -77,7 +88,8 @@ def follow_bounded(
     for i in range(len(x)):
         x[i] = min(max(x[i], surface.lower[i]), surface.upper[i])
     value, earlier_value = value_at(surface, x), math.inf
-    evaluations, iteration, count = 1, 0, 0
+    evaluations, iteration, count, news, state = 1, 0, 0, KEPT, SOUND
+    clear(model)
     if not math.isfinite(value):
         return _NOT_FINITE, value, evaluations, iteration
     fill_slopes(surface, x, slopes)
@@ -87,7 +99,10 @@ def follow_bounded(
             return _STILL, value, evaluations, iteration
         assign(origin, x)
         assign(earlier_slopes, slopes)
-        fill_target(model, count, x, slopes, bounds, line[2])
+        state = fill_target(model, count, news, state, x, slopes, bounds, line[2])
+        if state == BROKEN:
+            count = 0
+            continue
         step, longest = _steps(line, bounds, iteration == 0)
         found, trials = wolfe_search(surface, line, value, step, longest, x, slopes)
         evaluations += trials
@@ -100,7 +115,8 @@ def follow_bounded(
                 return _STUCK, value, evaluations, iteration
             count = 0
             continue
-        count = remember(model, count, (origin, earlier_slopes), (x, slopes))
+        news = remember(model, count, (origin, earlier_slopes), (x, slopes))
+        count += 1 if news == ADDED else 0
         earlier_value, value, iteration = value, found, iteration + 1
         if stop.report and iteration % stop.report == 0:
             report(iteration, value)

@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rlite.estimation import least_squares
-from rlite.estimation.arrays import Floats
+from rlite.estimation.arrays import Floats, ratio
 from rlite.estimation.blocks import Dense
 from rlite.estimation.errors import EstimationError
+from rlite.estimation.householder import decompose, is_few
 from rlite.estimation.optimize.problem import Bounds
 
 
@@ -33,20 +34,26 @@ class Tangent:
         self.squares = float(residuals.dot(residuals))
 
     @cached_property
-    def _solution(self) -> least_squares.Solution | None:
-        try:
-            return least_squares.solve(Dense(self.jacobian), self.residuals[:, None], None, 1e-7)
-        except EstimationError:  # it is not finite
+    def _increment(self) -> tuple[Floats, float, float] | None:
+        """With the residuals' sums of squares in the tangent plane and across it."""
+        rows, width = self.jacobian.shape
+        if not math.isfinite(self.squares + self.jacobian.sum()):
             return None
+        if is_few(rows, width):  # finite differences magnify the last bits, so round as R does
+            if (qr := decompose(self.jacobian)).rank < width:
+                return None
+            squares = np.square(effects := qr.qty(self.residuals)).tolist()
+            return qr.back_solved(effects), math.fsum(squares[:width]), math.fsum(squares[width:])
+        found = least_squares.solve(Dense(self.jacobian), self.residuals[:, None], None, 1e-7)
+        along, across = found.effects[:, 0], found.leftover[0] ** 2
+        return (found.coefficients[:, 0], along.dot(along), across) if found.rank == width else None
 
     def step(self, offset: float = 0.0) -> tuple[Floats, float] | None:
         """The Gauss-Newton increment and the relative offset; None for a singular gradient."""
-        solution = self._solution
-        if solution is None or solution.rank < len(self.par):
+        if self._increment is None:
             return None
-        along = solution.effects[:, 0]
-        ratio = along.dot(along) / (offset + solution.leftover[0] ** 2)
-        return solution.coefficients[:, 0], math.sqrt(ratio)
+        increment, along, across = self._increment
+        return increment, math.sqrt(ratio(along, offset + across))
 
 
 Model = Callable[[Floats], Tangent]

@@ -1,7 +1,9 @@
 """The quadratic model of L-BFGS-B and its minimum within bounds (Byrd, Lu, Nocedal and Zhu, 1995).
 
 Its Hessian is `theta I - W M W'`, where `W` has the latest changes of slope, and `theta` times the
-moves that made them.
+moves that made them. As in Zhu and others' Algorithm 778, the products of these over the free
+variables are carried from step to step, and not brought up to date while no variable is free. The
+next steps then rest on stale products, and decide which local minimum R's `optim` reaches.
 """
 
 from __future__ import annotations
@@ -15,6 +17,9 @@ from rlite.estimation.arrays import EPSILON, Floats, ratio
 from rlite.estimation.optimize.problem import Bounds
 from rlite.estimation.optimize.surface import assign, dot
 
+KEPT, ADDED, SHIFTED = range(3)  # what the latest move did to the memory
+SOUND, STALE, BROKEN = range(3)  # the state of the products
+
 
 class Model(NamedTuple):
     moves: Floats  # the latest are the first `count` rows
@@ -22,32 +27,43 @@ class Model(NamedTuple):
     w: Floats  # transposed
     middle: Floats  # the inverse of M
     system: Floats  # with its right-hand side last
+    products: Floats  # of changes and moves, in four blocks as wide as the memory
     free: Floats  # 1 for a variable that no bound holds, else 0
+    was_free: Floats
     way: Floats
     image: Floats
 
 
 def empty_model(memory: int, size: int) -> Model:
-    rows, squares = np.empty((4 * memory + 3, size)), np.empty((2, 2 * memory, 2 * memory + 1))
-    parts = rows[:memory], rows[memory : 2 * memory], rows[2 * memory : -3]
-    return Model(*parts, squares[0], squares[1], rows[-3], rows[-2], rows[-1])
+    rows, squares = np.empty((4 * memory + 4, size)), np.empty((3, 2 * memory, 2 * memory + 1))
+    return Model(
+        rows[:memory], rows[memory : 2 * memory], rows[2 * memory : -4], *squares, *rows[-4:]
+    )
+
+
+def clear(model: Model) -> None:
+    for j in range(model.products.shape[0]):
+        for k in range(model.products.shape[1]):
+            model.products[j, k] = 0.0
+    for i in range(len(model.free)):
+        model.free[i] = 1.0
 
 
 def remember(model: Model, count: int, old: Bounds, new: Bounds) -> int:
-    """Add a move if it showed curvature, and count those kept. Each pair is a point and slopes."""
+    """Add a move if it showed curvature, and say what changed. Each pair is a point and slopes."""
     moves, changes = model.moves, model.changes
     curvature = descent = 0.0
     for i in range(moves.shape[1]):
         curvature += (new[0][i] - old[0][i]) * (new[1][i] - old[1][i])
         descent -= (new[0][i] - old[0][i]) * old[1][i]
     if not curvature > EPSILON * descent:
-        return count
+        return KEPT
     last = min(count, moves.shape[0] - 1)
     for i in range(moves.shape[1]):
         for k in range(last if last < count else 0):
             moves[k, i], changes[k, i] = moves[k + 1, i], changes[k + 1, i]
         moves[last, i], changes[last, i] = new[0][i] - old[0][i], new[1][i] - old[1][i]
-    return last + 1
+    return SHIFTED if last < count else ADDED
 
 
 def room(x: Floats, direction: Floats, bounds: Bounds, i: int) -> float:
@@ -117,45 +133,82 @@ def _compact_form(moves: Floats, changes: Floats, count: int, w: Floats, middle:
     return theta
 
 
-def _solve(system: Floats, size: int) -> None:
-    """Gauss-Jordan elimination; the solution takes the place of the right-hand side."""
-    for k in range(size):
-        pivot = k
-        for j in range(k + 1, size):
-            pivot = j if abs(system[j, k]) > abs(system[pivot, k]) else pivot
-        lead = system[pivot, k]
-        for column in range(k, size + 1):
-            entry = ratio(system[pivot, column], lead)
-            system[pivot, column] = system[k, column]
-            system[k, column] = entry
-        for j in range(size):
-            factor = system[j, k]
-            for column in range(k + 1, size + 1 if j != k else 0):
-                system[j, column] -= factor * system[k, column]
+def _update_products(model: Model, count: int, news: int) -> None:
+    """Work out the products of a new move, and correct the others for variables freed or held."""
+    moves, changes, products, memory = (
+        model.moves,
+        model.changes,
+        model.products,
+        model.moves.shape[0],
+    )
+    for j in range(2 * memory - 1 if news == SHIFTED else 0):
+        for k in range(2 * memory - 1):
+            if j != memory - 1 and k != memory - 1:
+                products[j, k] = products[j + 1, k + 1]
+    old = count if news == KEPT else count - 1
+    is_changed = False
+    for i in range(len(model.free)):
+        is_changed = is_changed or model.free[i] != model.was_free[i]
+    for j in range(count):
+        for k in range(0 if is_changed or j >= old else old, count):
+            is_new, of_changes, of_moves, mixed = j >= old or k >= old, 0.0, 0.0, 0.0
+            for i in range(len(model.free)):
+                free = model.free[i] if is_new else model.free[i] - model.was_free[i]
+                held = 1 - free if is_new else -free
+                of_changes += free * changes[j, i] * changes[k, i]
+                of_moves += held * moves[j, i] * moves[k, i]
+                mixed += (held if j > k else -free) * moves[j, i] * changes[k, i]
+            if is_new:
+                products[j, k] = products[memory + j, memory + k] = products[memory + j, k] = 0.0
+            products[j, k] += of_changes
+            products[memory + j, memory + k] += of_moves
+            products[memory + j, k] += mixed
 
 
-def _correction(model: Model, size: int, share: float) -> None:
-    """Make `image` W C W' `way`, where C inverts `middle` less a share of W'W for free rows."""
-    w, system = model.w, model.system
+def _correction(model: Model, count: int) -> bool:
+    """Make `image` W C W' `way`, where C inverts `system`; False if its pivots have wrong signs."""
+    w, system, size = model.w, model.system, 2 * count
     for j in range(size):
         system[j, size] = 0.0
         for i in range(len(model.way)):
             system[j, size] += w[j, i] * model.way[i]
-        for k in range(size):
-            total = 0.0
-            for i in range(len(model.way) if share != 0 else 0):
-                total += w[j, i] * w[k, i] * model.free[i]
-            system[j, k] = model.middle[j, k] - share * total
-    _solve(system, size)
+    for k in range(size):
+        lead = system[k, k]
+        if not (lead < 0 if k < count else lead > 0):
+            return False
+        for column in range(k, size + 1):
+            system[k, column] /= lead
+        for j in range(size):
+            factor = system[j, k]
+            for column in range(k + 1, size + 1 if j != k else 0):
+                system[j, column] -= factor * system[k, column]
     for i in range(len(model.way)):
         model.image[i] = 0.0
         for j in range(size):
             model.image[i] += w[j, i] * system[j, size]
+    return True
+
+
+def _whole_correction(model: Model, count: int) -> bool:
+    for j in range(2 * count):
+        for k in range(2 * count):
+            model.system[j, k] = model.middle[j, k]
+    return _correction(model, count)
+
+
+def _free_correction(model: Model, count: int, theta: float) -> bool:
+    system, products, memory = model.system, model.products, model.moves.shape[0]
+    for j in range(count):
+        for k in range(count):
+            system[j, k] = model.middle[j, k] - ratio(products[j, k], theta)
+            system[count + j, k] = system[k, count + j] = products[memory + j, k]
+            system[count + j, count + k] = theta * products[memory + j, memory + k]
+    return _correction(model, count)
 
 
 def _cauchy_point(
-    model: Model, size: int, theta: float, x: Floats, slopes: Floats, bounds: Bounds, point: Floats
-) -> None:
+    model: Model, count: int, theta: float, x: Floats, slopes: Floats, bounds: Bounds, point: Floats
+) -> bool:
     """Fill in the first minimum along the projected gradient, and the variables free there."""
     way, free, elapsed = model.way, model.free, 0.0
     assign(point, x)
@@ -168,7 +221,8 @@ def _cauchy_point(
         first = 0
         for i in range(len(x)):
             first = i if room(x, way, bounds, i) < room(x, way, bounds, first) else first
-        _correction(model, size, 0.0)
+        if not _whole_correction(model, count):
+            return False
         slope, curvature, reached = dot(slopes, way), 0.0, room(x, way, bounds, first)
         for i in range(len(x)):
             pull = theta * way[i] - model.image[i]
@@ -178,30 +232,45 @@ def _cauchy_point(
         for i in range(len(x)):
             point[i] += (step if is_last else reached - elapsed) * way[i]
         if is_last:
-            return
+            break
         point[first] = bounds[0][first] if way[first] < 0 else bounds[1][first]
         elapsed, way[first], free[first] = reached, 0.0, 0.0
+    return True
 
 
 def fill_target(
-    model: Model, count: int, x: Floats, slopes: Floats, bounds: Bounds, target: Floats
-) -> None:
-    """The model's minimum over the free variables, pulled back inside the bounds."""
+    model: Model, count: int, news: int, state: int, x: Floats, slopes: Floats, bounds: Bounds,
+    target: Floats,
+) -> int:  # fmt: skip
+    """The model's minimum over the free variables, pulled back inside the bounds; and its state."""
+    way, image = model.way, model.image
+    assign(model.was_free, model.free)
     if count == 0:  # the Hessian is the identity, so each variable goes its own way
         for i in range(len(x)):
             target[i] = min(max(x[i] - slopes[i], bounds[0][i]), bounds[1][i])
-        return
-    if _free_target(model, count, x, slopes, bounds, target):
-        return
-    way, image = model.way, model.image
+        return SOUND
+    if state == SOUND and _free_target(model, count, x, slopes, bounds, target):
+        is_bounded = False
+        for i in range(len(x)):
+            model.free[i] = 1.0
+            is_bounded = is_bounded or math.isfinite(bounds[0][i]) or math.isfinite(bounds[1][i])
+        if is_bounded:
+            _update_products(model, count, news)
+        return SOUND
     theta = _compact_form(model.moves, model.changes, count, model.w, model.middle)
-    _cauchy_point(model, 2 * count, theta, x, slopes, bounds, target)
+    if not _cauchy_point(model, count, theta, x, slopes, bounds, target):
+        return BROKEN
+    if dot(model.free, model.free) == 0:
+        return STALE
+    _update_products(model, count, news)
     for i in range(len(x)):
         way[i] = target[i] - x[i]
-    _correction(model, 2 * count, 0.0)
+    if not _whole_correction(model, count):
+        return BROKEN
     for i in range(len(x)):
         way[i] = -(slopes[i] + (theta * way[i] - image[i])) if model.free[i] else 0.0
-    _correction(model, 2 * count, ratio(1.0, theta))
+    if not _free_correction(model, count, theta):
+        return BROKEN
     first, step = -1, 1.0
     for i in range(len(x)):
         way[i] = ratio(way[i] + ratio(image[i], theta), theta) if model.free[i] else 0.0
@@ -211,3 +280,4 @@ def fill_target(
         target[i] += step * way[i]
     if first >= 0:
         target[first] = bounds[0][first] if way[first] < 0 else bounds[1][first]
+    return state

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.estimation.arrays import distinct
+from rlite.estimation.arrays import FEW_ELEMENTS, distinct
 from rlite.estimation.threads import LONG, mapped
 from rlite.library.api import MISSING, Evaluator, Missing, RError, Value, builtin, warn
 from rlite.runtime.arithmetic import arithmetic, recycle
@@ -26,6 +26,7 @@ from rlite.runtime.values import Array, Atomic, Complex, Double, Function, Integ
 
 Kernel = Callable[..., Any]
 _NUMBERS = frozenset((float, int))
+_VECTORISED = frozenset((np.exp, np.log, np.log2, np.log10, np.log1p, np.expm1))
 
 
 def math_operand(x: Value) -> Atomic:
@@ -75,7 +76,10 @@ def _map(kernel: Kernel, x: Value, takes_complex: bool = True) -> Value:
         return Complex(kernel(x.data), x.attrs) if takes_complex else map_real(kernel, x)
     else:
         data, attrs = as_doubles(vector := math_operand(x)), vector.attrs
-    result = kernel(data) if len(data) < LONG else mapped(kernel, data)
+    if len(data) <= FEW_ELEMENTS and kernel in _VECTORISED:  # which numpy is not, going backwards
+        result = kernel(data[::-1], np.empty(len(data)))[::-1].copy()
+    else:
+        result = kernel(data) if len(data) < LONG else mapped(kernel, data)
     return Double(_with_missing_kept(result, [data]), attrs)
 
 

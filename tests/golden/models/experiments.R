@@ -13,3 +13,6 @@ round(coef(lm(y + 1e9 ~ A, runs))[2], 6)
 round(summary(aov(y ~ A * B + Error(factor(replicate)), runs))[[2]][[1]]$`Sum Sq`, 6)
 signif(coef(lm(fit)), 7)
 signif(psignrank(0:3, 7), 7)
+
+# Doses: the sum of squares for supp is exactly 205.35
+summary(aov(len ~ supp * dose, ToothGrowth))

@@ -125,8 +125,8 @@ def _chosen(w: Statements, place: str, constants: Any) -> Scalar:
 def _within_bounds(search: _Search, limits: Argument) -> list[Any]:
     w, n, kept = search.w, search.n, bounded.MEMORY
     rows = [room(w, str(each), n) for each in (kept, kept, 2 * kept)]
-    squares = [room(w, str(2 * kept), str(2 * kept + 1)) for _ in range(2)]
-    model = packed(limited_memory.Model, *rows, *squares, *search.rooms(3))
+    squares = [room(w, str(2 * kept), str(2 * kept + 1)) for _ in range(3)]
+    model = packed(limited_memory.Model, *rows, *squares, *search.rooms(4))
     work = *search.rooms(2), packed(tuple, *search.rooms(3)), limits, real(ZERO), search.refusal
     ending, value, evaluations, _ = search.group.run(
         bounded.follow_bounded, "idii", search.surface, model, w.array(search.x), *work
