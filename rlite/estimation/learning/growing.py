@@ -164,9 +164,10 @@ def _divide(
 ) -> tuple[int, int]:
     """Put the cases that go left before those that go right, and give where each group ends."""
     orders, sides, middle, rights = work.orders, work.sides, start, 0
+    used = int(tree.splits[int(tree.nodes[node, FIRST_SPLIT]), VARIABLE])
     for place in range(start, end):
         row = orders[0, place]
-        if sides[row] == UNKNOWN:
+        if math.isnan(data.x[used, row]):  # a level that had no weight here goes no further
             sides[row], split = _send(tree, node, data.x, row, policy)
             if split >= 0:
                 tree.splits[split, CASES] += 1

@@ -1,7 +1,8 @@
 """The best way to split a node of a tree on one variable, and to imitate a split with another.
 
 These are parts of a kernel. A node's cases are `work.orders[variable, start:end]`, sorted by that
-variable with NaN last. Each search fills one row of `tree.splits`, and gives its merit.
+variable, with NaN and weights of 0 last.
+Each search fills one row of `tree.splits`, and gives its merit.
 Round-off decides between splits that are equally good, so the order of the sums is that which
 gives the same bits as R.
 """
@@ -65,8 +66,11 @@ def side_of(tree: Tree, split: int, value: float) -> int:
 
 
 def known_end(data: Data, work: Work, variable: int, start: int, end: int) -> int:
-    """Where the cases end that have a value of this variable."""
-    while end > start and math.isnan(data.x[variable, work.orders[variable, end - 1]]):
+    """Where the cases end that have some weight, and a value of this variable."""
+    while end > start:
+        row = work.orders[variable, end - 1]
+        if data.weights[row] and not math.isnan(data.x[variable, row]):
+            break
         end -= 1
     return end
 

@@ -125,7 +125,8 @@ class Grower:
             raise EstimationError(
                 f"a factor has too many levels to split: over {_MAX_SUBSET_LEVELS}"
             )
-        self.orders = np.array(list(map(_order, data.x)), np.int32)
+        known = data.x if data.weights.all() else np.where(data.weights, data.x, np.nan)
+        self.orders = np.array(list(map(_order, known)), np.int32)
         self.priors = _altered_priors(data) if classes else np.empty(0)
         if classes:
             codes = data.y.astype(np.int32)

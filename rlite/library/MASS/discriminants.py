@@ -28,11 +28,13 @@ from rlite.library.api import (
     generic,
     method,
     not_supported,
+    option,
     warn,
 )
 from rlite.library.stats.lm import Parts, fit_list
 from rlite.library.stats.model_frames import refitted_frame
 from rlite.runtime.build import (
+    boxed,
     doubles,
     from_array,
     integers,
@@ -50,7 +52,7 @@ from rlite.runtime.factors import (
     make_factor,
 )
 from rlite.runtime.language import called
-from rlite.runtime.values import Array, RList
+from rlite.runtime.values import Array, Character, RList
 
 generic(__name__, "lda(x, ...)")
 generic(__name__, "qda(x, ...)")
@@ -191,6 +193,14 @@ def qda_default(
     return fit_list({**parts, "N": len(groups.x), "call": called(call, "qda")}, ["qda"])
 
 
+def _are_usual(contrasts: Any) -> bool:
+    usual = as_strings(option("contrasts")).tolist()
+    return all(
+        isinstance(boxed(each), Character) and as_strings(each)[0] in usual
+        for each in contrasts or ()
+    )
+
+
 def _declare_formula_method(name: str) -> None:
     @method(f"{name}.formula(formula, data, ..., subset, na.action)")
     def for_formula(
@@ -212,7 +222,10 @@ def _declare_formula_method(name: str) -> None:
         parts = dict(fit.items()) | {
             "terms": terms,
             "call": called(call, name),
-            "contrasts": design.contrasts,
+            # R loses them with the intercept, and so predicts wrongly unless they are the usual.
+            "contrasts": None
+            if design.intercept and _are_usual(design.contrasts)
+            else design.contrasts,
             "xlevels": frames.predictor_levels(terms, frame),
         }
         return fit_list({**parts, "na.action": frame.attr("na.action")}, fit.classes)

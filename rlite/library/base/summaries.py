@@ -68,9 +68,11 @@ def _logical_summary(x: Logical) -> Vector:
 
 
 def _list_summary(r: Evaluator, x: RList) -> Vector:
-    sizes = pad_all([str(r.call("length", item)) for item in x.data])
-    classes = [[*getattr(item, "classes", ()), "-none-"][0] for item in x.data]
-    texts = np.array([sizes, classes, list(map(mode_of, x.data))], dtype=object).T
+    items = [r.call("[[", x, k + 1) for k in range(len(x))] if inherits(x, "dendrogram") else x.data
+    sizes = pad_all([str(r.call("length", item)) for item in items])
+    classes = [[*getattr(item, "classes", ()), "-none-"][0] for item in items]
+    modes = ["S4" if inherits(item, "dgCMatrix") else mode_of(item) for item in items]
+    texts = np.array([sizes, classes, modes], dtype=object).T
     names = None if x.names is None else pad_all(x.names.tolist(), justify="left")
     return matrix(texts, names, ["Length", "Class", "Mode"])
 

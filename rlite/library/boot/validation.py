@@ -27,7 +27,7 @@ from rlite.runtime.attributes import inherits
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import row_count
 from rlite.runtime.seed import current_seed, random_stream
-from rlite.runtime.values import Array, RList
+from rlite.runtime.values import NA_REAL, Array, RList
 
 
 def _fold_count(wanted: float, n: int) -> int:
@@ -58,8 +58,14 @@ def cv_glm(
     seed, n, y = current_seed(r), row_count(data), glmfit["y"]
     count = _fold_count(n if isinstance(k, Missing) else k, n)
     folds = sample_positions(random_stream(r), count * math.ceil(n / count), n) % count
+    result = {"call": call, "K": float(count), "delta": None, "seed": seed}
     if row_count(y) != n:
-        raise RError("'glmfit' must be a glm fitted to every row of 'data'")
+        warn(
+            "'glmfit' must come from glm(), not lm()"
+            if y is None
+            else "'glmfit' was not fitted to every row of 'data': remove missing values first"
+        )
+        return result | {"delta": np.full(2, np.nan if y is None else NA_REAL)}
     observed = as_doubles(y)
 
     def loss(cases: Any, predicted: Array) -> float:
@@ -75,7 +81,7 @@ def cv_glm(
         predicted = as_doubles(r.call("predict", fit, data, type="response"))
         error += is_out.mean() * loss(is_out, predicted)
         adjustment -= is_out.mean() * loss(slice(None), predicted)
-    return {"call": call, "K": float(count), "delta": [error, error + adjustment], "seed": seed}
+    return result | {"delta": [error, error + adjustment]}
 
 
 @builtin("glm.diag(glmfit)")

@@ -263,6 +263,8 @@ def anova_by_refitting(r: Evaluator, mod: RList, type: Value) -> RList:
     formula, labels = r.call("formula", mod), read_terms(terms_of(mod)).labels
     plan = plan_of(mod, np.arange(len(labels) + 1), type, False, False)
     quiet: dict[str, Value] = {"trace": False} if inherits(mod, "multinom") else {}
+    if mod["na.action"] is not None:  # a smaller model must not gain the incomplete cases
+        quiet["subset"] = r.call("rownames", mod["fitted.values"])
 
     def lack(present: Array) -> tuple[int, float]:
         kept = sum_of([label for label, is_in in zip(labels, present[1:], strict=True) if is_in])

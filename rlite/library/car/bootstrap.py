@@ -51,7 +51,7 @@ from rlite.runtime.coerce import as_doubles, as_integers
 from rlite.runtime.errors import check_length
 from rlite.runtime.frames import make_frame, row_count
 from rlite.runtime.seed import current_seed, random_stream
-from rlite.runtime.values import NA_REAL, Array, RList, Symbol
+from rlite.runtime.values import NA_REAL, Array, RList, Symbol, length
 
 _INTERVALS = {"bca": "bca", "norm": "normal", "basic": "basic", "perc": "percent"}
 
@@ -111,9 +111,8 @@ def model_bootstrap(
         random_stream(session), strata, check_length(r * n) // n, "ordinary", None
     )
     table = replicate_matrix(session, (session.call(f, refit(cases)) for cases in plan), original)
-    table = session.call(
-        "colnames<-", table, session.call("names", original) if labels is None else labels
-    )
+    names = labels or session.call("names", original) or numbered(length(original), "V")
+    table = session.call("colnames<-", table, names)
     parts = {"t0": original, "t": table, "R": float(r), "data": np.arange(1, n + 1), "seed": seed}
     parts |= {"sim": "ordinary", "call": call, "stype": "i", "strata": np.ones(n)}
     exported(session, "boot", "boot")  # whose methods the result needs

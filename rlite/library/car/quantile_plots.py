@@ -186,7 +186,7 @@ def qq_plot_lm(
         if _level(envelope):
             z = as_doubles(r.call("q" + distribution, r.call("ppoints", low), **shape))
             _draw_envelope(r, z, low, high, dots.get("col.lines", LINE))
-    return shown_if_any(r.call("sort", picked) if simulate and picked is not None else picked)
+    return shown_if_any(r.call("sort", picked) if picked is not None else picked)
 
 
 @method("qqPlot.formula(formula, data, subset, layout = NULL, ...)")

@@ -14,6 +14,7 @@ from rlite.library.api import (
     MISSING,
     Caller,
     Count,
+    DataFrame,
     Environment,
     Evaluator,
     Missing,
@@ -30,7 +31,8 @@ from rlite.runtime.factors import is_factor
 from rlite.runtime.frames import is_frame, row_count
 from rlite.runtime.number_text import parse_number
 from rlite.runtime.seed import random_stream
-from rlite.runtime.values import Character
+from rlite.runtime.subassign import with_parts
+from rlite.runtime.values import Character, RList
 from rlite.syntax.parser import parse_one
 
 _QUOTED = r"""'[^']*'|"[^"]*"|\([^()]*\)"""
@@ -143,3 +145,31 @@ def weighted_cross_product(r: Evaluator, x: Value, y: Value | Missing, w: Value 
     """`t(x) %*% diag(w) %*% y`, where `y` is `x` unless it is given."""
     y = x if y is MISSING else y
     return r.call("crossprod", x, y if w is MISSING else r.call("*", y, w))
+
+
+@builtin(
+    "strings2factors(object, which, not, exclude.unique = TRUE, levels = list(),"
+    " verbose = TRUE, ...)"
+)
+def strings_to_factors(
+    r: Evaluator, object: DataFrame, which: Strings | None, not_: Strings | None,
+    exclude_unique: bool, levels: RList, verbose: bool,
+) -> Value:  # fmt: skip
+    """A data frame with its columns of text as factors, but for those that never repeat a value."""
+    made = {}
+    for name, column in object.items():
+        is_chosen = (which is None or name in which) and (not_ is None or name not in not_)
+        if not is_chosen or not isinstance(boxed(column), Character):
+            continue
+        if not r.call("anyDuplicated", column):
+            if exclude_unique:
+                continue
+            warn(f"all values of {name} are unique")
+        made[name] = r.call("factor", column, levels[name] or MISSING)
+    if verbose and len(made) > 1:
+        r.out.line(
+            f"\nThe following character variables were converted to factors\n {' '.join(made)} "
+        )
+    elif verbose:
+        r.out.write(f"\n {''.join(made)} was converted to a factor")
+    return with_parts(object, made)

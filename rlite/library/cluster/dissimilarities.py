@@ -27,7 +27,15 @@ from rlite.runtime.factors import is_factor
 from rlite.runtime.frames import is_frame
 from rlite.runtime.values import NA_REAL, Array, Attrs, Character, Double, Logical, RList, Vector
 
-_DECLARED_TYPES = {"asymm": "A", "symm": "S", "factor": "N", "ordered": "O", "numeric": "I"}
+_DECLARED_TYPES = {
+    "asymm": "A",
+    "symm": "S",
+    "factor": "N",
+    "ordered": "O",
+    "numeric": "I",
+    "logratio": "L",
+    "ordratio": "T",
+}
 
 
 def standardised(cells: Array) -> Array:
@@ -61,10 +69,15 @@ def _column_types(frame: RList, declared: RList) -> list[str]:
     return types
 
 
+def _on_scale(r: Evaluator, column: Array, kind: str) -> Array:
+    """Ratios as their logarithms, or as the ranks of their distinct values."""
+    return as_doubles(r.call({"L": "log10", "T": "factor"}.get(kind, "c"), column))
+
+
 @builtin(
     'daisy(x, metric = c("euclidean", "manhattan", "gower"), stand = FALSE, type = list(),'
-    " weights, warnType = TRUE)",
-    ignore=("warnType",),
+    " weights, warnBin = warnType, warnAsym = warnType, warnConst = warnType, warnType = TRUE)",
+    ignore=("warnBin", "warnAsym", "warnConst", "warnType"),
 )
 def daisy(
     r: Evaluator, x: Value, metric: Choice, stand: bool, type: RList, weights: Doubles | None
@@ -72,6 +85,9 @@ def daisy(
     """Dissimilarities between rows; Gower's, unless every column is numeric."""
     frame = x if isinstance(x, RList) and is_frame(x) else r.call("as.data.frame", x)
     types, cells = _column_types(frame, type), real_matrix(r.call("data.matrix", frame))
+    if {"L", "T"} & set(types):
+        cells = np.column_stack([_on_scale(r, *pair) for pair in zip(cells.T, types, strict=True)])
+        types = ["I" if kind == "L" else kind for kind in types]
     if set(types) == {"I"} and metric != "gower":
         values = distances.pairwise(standardised(cells) if stand else cells, metric)
         return dissimilarity(values, len(cells), axis_names(x, 0), {"Metric": metric})

@@ -22,18 +22,19 @@ from rlite.library.api import (
     Value,
     builtin,
     method,
+    not_supported,
 )
 from rlite.library.base.frame_matrices import data_matrix
 from rlite.library.base.linear_algebra import axis_names
 from rlite.library.base.matrices import as_matrix
 from rlite.library.cluster.dissimilarities import dissimilarity, standardised
 from rlite.library.stats.distances import square_distances
-from rlite.library.stats.matrix_arguments import real_matrix
+from rlite.library.stats.matrix_arguments import partial_choice, real_matrix
 from rlite.runtime.attributes import inherits, set_attr
 from rlite.runtime.build import doubles, integers, matrix, named_list, numbered, strings
 from rlite.runtime.coerce import as_integers, as_strings
 from rlite.runtime.errors import check_length
-from rlite.runtime.factors import make_factor
+from rlite.runtime.factors import levels_of, make_factor
 from rlite.runtime.frames import is_frame
 from rlite.runtime.seed import random_stream
 from rlite.runtime.values import NA, Array, RList, Vector
@@ -118,7 +119,9 @@ def silhouette_info(objects: Objects, cluster: Array) -> dict[str, Any]:
 
 @builtin(
     'pam(x, k, diss = inherits(x, "dist"), metric = c("euclidean", "manhattan"), medoids = NULL,'
-    " nstart = NULL, stand = FALSE, cluster.only = FALSE, do.swap = TRUE, keep.diss, keep.data)",
+    " nstart = NULL, stand = FALSE, cluster.only = FALSE, do.swap = TRUE, keep.diss, keep.data,"
+    ' variant = c("original", "o_1", "o_2", "f_3", "f_4", "f_5", "faster"), pamonce = FALSE,'
+    " trace.lev = 0)",
 )
 def pam(
     r: Evaluator,
@@ -134,8 +137,15 @@ def pam(
     do_swap: bool,
     keep_diss: bool | None,
     keep_data: bool | None,
+    variant: Choice,
+    pamonce: Annotated[int, Between(0, 6)],
+    trace_lev: int,
 ) -> Value:
     """Split objects into `k` clusters, each around the member that is nearest to the rest."""
+    if variant in ("f_4", "f_5", "faster") or pamonce > 3:  # the others make the same swaps
+        raise not_supported("a 'variant' or 'pamonce' that makes several swaps at once")
+    if trace_lev:
+        raise not_supported("argument 'trace.lev'")
     objects = read_objects(r, x, diss, metric, stand)
     d, names = objects.full, objects.names
     if keep_data and objects.data is None:
@@ -174,6 +184,22 @@ def pam(
         **({} if objects.data is None or keep_data is False else {"data": objects.data}),
     }
     return named_list(parts, ("pam", "partition"))
+
+
+@builtin('medoids(x, clustering, diss = inherits(x, "dist"), USE.NAMES = FALSE, ...)')
+def cluster_medoids(
+    r: Evaluator, x: Value, clustering: Value, diss: bool | Missing, use_names: bool, dots: Dots
+) -> Value:
+    """The number of the object in each cluster that is nearest to the rest."""
+    metric = partial_choice(
+        as_strings(dots.get("metric", "e"))[0], ("euclidean", "manhattan"), "metric"
+    )
+    d, groups = read_objects(r, x, diss, metric, False).full, r.call("factor", clustering)
+    if len(groups) != len(d) or dots.without("metric"):
+        raise RError("medoids() takes a cluster for each object, and no option but 'metric'")
+    members = [np.flatnonzero(groups.data == code + 1) for code in range(len(levels_of(groups)))]
+    places = [own[medoids.build_medoids(d[np.ix_(own, own)], 1)[0]] + 1 for own in members]
+    return integers(places, levels_of(groups) if use_names else None)
 
 
 def _show_partition(r: Evaluator, x: RList, dots: Dots) -> None:

@@ -23,7 +23,7 @@ from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.attributes import attr, inherits
 from rlite.runtime.build import doubles, integers, matrix, named_list, numbered
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
-from rlite.runtime.values import NA, RList
+from rlite.runtime.values import NA, Function, RList
 
 generic(__name__, "silhouette(x, ...)")
 
@@ -70,14 +70,14 @@ def sort_silhouette(object: Value) -> Value:
 
 
 @method("summary.silhouette(object, FUN = mean, ...)")
-def summary_silhouette(r: Evaluator, object: Value) -> Value:
-    """The mean silhouette width, in each cluster and over all."""
+def summary_silhouette(r: Evaluator, object: Value, fun: Function) -> Value:
+    """The mean silhouette width, or another summary, in each cluster and over all."""
     cluster, _, widths = real_matrix(object).T
     parts = {
         "si.summary": r.call("summary", widths),
-        "clus.avg.widths": r.call("tapply", widths, cluster, "mean"),
+        "clus.avg.widths": r.call("tapply", widths, cluster, fun),
         "clus.sizes": r.call("table", cluster, dnn="cl"),
-        "avg.width": widths.mean(),
+        "avg.width": r.call(fun, widths),
         "call": attr(object, "call"),
     }
     return named_list(parts, "summary.silhouette")

@@ -39,7 +39,7 @@ from rlite.runtime.factors import as_factor, factor_codes, levels_of, make_facto
 from rlite.runtime.frames import row_count
 from rlite.runtime.language import called
 from rlite.runtime.ordering import match
-from rlite.runtime.values import NA_REAL, Array, Call, Logical, RList, Symbol
+from rlite.runtime.values import NA_REAL, Array, Call, Character, Logical, RList, Symbol
 
 generic(__name__, "naiveBayes(x, ...)")
 
@@ -65,7 +65,9 @@ def _conditional(
     codes, own = factor_codes(factor), levels_of(factor)
     counts, known = np.full((len(levels), len(own)), laplace), (codes >= 0) & (classes >= 0)
     np.add.at(counts, (classes[known], codes[known]), 1)
-    shares = counts / counts.sum(axis=1, keepdims=True)
+    # As in e1071, text has no levels, so its smoothing is left out of the totals.
+    unlevelled = laplace * len(own) * isinstance(boxed(column), Character)
+    shares = counts / (counts.sum(axis=1, keepdims=True) - unlevelled)
     return set_attr(
         from_array(shares, shape_attrs(shares.shape, (levels, own), titles)), "class", "table"
     )

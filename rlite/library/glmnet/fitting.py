@@ -32,7 +32,7 @@ from rlite.runtime.coerce import as_doubles, as_strings, as_vector
 from rlite.runtime.factors import factor_codes, levels_of
 from rlite.runtime.frames import is_frame
 from rlite.runtime.subscripts import positions
-from rlite.runtime.values import Array, Function, RList, Vector
+from rlite.runtime.values import Array, Character, Double, Function, RList, Vector
 
 CLASSES = {
     "gaussian": "elnet",
@@ -47,11 +47,17 @@ _CONTROLS = {
     "fdev": "least_gain",
     "devmax": "most_explained",
 }
+_LINKS = {"gaussian": "identity", "binomial": "logit", "poisson": "log"}
 _WIDE = 500  # from this many predictors, a Gaussian path updates residuals, not covariances
 
 
 def predictor_matrix(r: Evaluator, x: Value) -> Vector:
-    return as_vector(r.call("data.matrix", x) if is_frame(x) else x)
+    """A column of text that is not numbers, as `as.matrix` makes of a factor, plays no part."""
+    table = as_vector(r.call("data.matrix", x) if is_frame(x) else x)
+    if not isinstance(table, Character) or table.has_na():
+        return table
+    values = as_columns(table)
+    return Double(np.where(np.isnan(values).any(axis=0), 0, values).ravel("F"), table.attrs)
 
 
 def _class_shares(y: Value) -> tuple[Array, Array, Array]:
@@ -86,8 +92,11 @@ def response_rows(family: str, y: Value) -> tuple[Array, Array, Array | None]:
 
 
 def _family_name(family: Value) -> str:
-    if isinstance(family, (RList, Function)):
-        raise not_supported("a family object, in place of a family's name,")
+    if isinstance(family, RList):
+        name, link = ("".join(as_strings(family[part])) for part in ("family", "link"))
+        if _LINKS.get(name) != link:
+            raise not_supported(f"the {name} family with the {link} link")
+        return name
     name = partial_choice(as_strings(family)[0], (*CLASSES, "cox", "mgaussian"), "'family'")
     if name not in CLASSES:
         raise not_supported(f'family "{name}"')
@@ -201,7 +210,8 @@ def glmnet(
 
     `alpha = 1` is the lasso, `alpha = 0` ridge regression, and anything between the elastic net.
     """
-    family = _family_name(family)
+    given = r.call(family) if isinstance(family, Function) else family
+    family = _family_name(given)
     table, (responses, totals, classes) = predictor_matrix(r, x), response_rows(family, y)
     values = _checked_predictors(table, responses)
     count, width = values.shape
@@ -237,6 +247,9 @@ def glmnet(
     heads = (table.dimnames or [None, None])[1]
     names = numbered(width, "V") if heads is None else heads.tolist()
     parts = _path_parts(path, names, classes) | {"offset": offset is not None}
+    if isinstance(given, RList):
+        about = {"call": call, "family": given, "nobs": count}
+        return named_list(parts | about, ("glmnetfit", "glmnet"))
     if classes is not None:
         parts["classnames"] = classes
     if family == "multinomial":

@@ -31,6 +31,8 @@ from rlite.syntax.deparse import deparse
 
 
 def family_of(fit: RList) -> str:
+    if fit["family"] is not None:
+        return as_strings(fit["family"]["family"]).item(0)
     return next(family for family, name in CLASSES.items() if name in fit.classes)
 
 

@@ -19,7 +19,7 @@ from rlite.library.api import (
 )
 from rlite.printing.cells import number_cells
 from rlite.runtime.attributes import inherits
-from rlite.runtime.build import Labels, class_attr, integers, matrix, shape_of
+from rlite.runtime.build import Labels, class_attr, integers, matrix, named_list, shape_of
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import make_frame
 from rlite.runtime.number_text import common_format
@@ -157,6 +157,20 @@ def sparse_slot(object: Atomic, name: str) -> Value:
     if name not in slots:
         raise RError(f'no slot of name "{name}" for this object of class "dgCMatrix"')
     return slots[name]
+
+
+@method('str.dgCMatrix(object, indent.str = " ", ...)', visible=False)
+def describe_sparse(r: Evaluator, object: Atomic, indent_str: str, dots: Dots) -> None:
+    """Show the slots of a coefficient matrix."""
+    slots = {name: sparse_slot(object, name) for name in ("i", "p", "Dim", "Dimnames", "x")}
+    r.out.line("Formal class 'dgCMatrix' [package \"Matrix\"] with 6 slots")
+    looks = {"no_list": True, "comp_str": "@ ", "indent_str": f"{indent_str} .."}
+    r.call(
+        "str",
+        named_list({**slots, "factors": RList([])}),
+        dots.without("comp.str", "no.list"),
+        **looks,
+    )
 
 
 @method("summary.dgCMatrix(object, ...)")

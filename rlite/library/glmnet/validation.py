@@ -151,6 +151,8 @@ def cross_validate(
         path = path_of(fit(rows_of(table, kept), rows_of(y, kept), own, rows_of(offset, kept)))
         link[:, rows] = linear_predictors(path.at(penalties), values[rows], rows_of(offset, rows))
     measure = _usable_measure(family, type_measure, len(values) / len(folds))
+    is_general = whole["family"] is not None and measure == "deviance"
+    title = "GLM Deviance" if is_general else measure_name(family, measure)
     mean, error = _scores(family, measure, responses, link, totals, folds, grouped)
     parts = {
         "lambda": penalties,
@@ -160,7 +162,7 @@ def cross_validate(
         "cvlo": mean - error,
         "nzero": _nonzero_counts(whole),
         "call": call,
-        "name": strings([measure_name(family, measure)], [measure]),
+        "name": strings([title], [measure]),
         "glmnet.fit": whole,
     }
     if keep:

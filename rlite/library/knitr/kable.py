@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import html
-import re
 from collections.abc import Callable
 from itertools import cycle
 from typing import Any, NamedTuple
@@ -20,19 +19,18 @@ from rlite.library.api import (
     Value,
     builtin,
     method,
-    not_supported,
     option,
 )
 from rlite.library.base.frame_matrices import flat_columns
+from rlite.library.knitr.latex import escape_latex, latex_table
 from rlite.printing.text import display_width, pad
 from rlite.runtime.attributes import dim_of, inherits
 from rlite.runtime.build import boxed, class_attr, string_array, strings
-from rlite.runtime.coerce import as_strings
+from rlite.runtime.coerce import as_integers, as_strings
 from rlite.runtime.frames import is_frame, row_count, row_names
 from rlite.runtime.values import Character, Logical, RList, Symbol
 
 _SIDES = {"l": "left", "r": "right", "c": "center"}
-_LATEX_SIGNS = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 
 
 class _Table(NamedTuple):
@@ -70,9 +68,13 @@ def _captioned(table: _Table, lines: list[str]) -> list[str]:
     return lines if table.caption is None else [f"Table: {table.caption}", "", *lines]
 
 
+def _padding(dots: Dots) -> int:
+    return max(int(as_integers(dots.get("padding", 1))[0]), 0)
+
+
 def _pipe(table: _Table, dots: Dots) -> list[str]:
     table = table.escaped(lambda text: text.replace("|", "&#124;"))
-    widths = table.widths(padding=1, least=3)
+    widths = table.widths(_padding(dots), least=3)
     ends = {"l": ":-", "r": "-:", "c": "::"}
     rule = [
         ends[s][0] + "-" * (w - 2) + ends[s][1] for w, s in zip(widths, table.sides, strict=True)
@@ -90,7 +92,7 @@ def _ruled(table: _Table, padding: int, sign: str) -> tuple[list[str], str, list
 
 
 def _simple(table: _Table, dots: Dots) -> list[str]:
-    header, rule, body = _ruled(table, 1, "-")
+    header, rule, body = _ruled(table, _padding(dots), "-")
     return _captioned(table, [*header, rule, *body] if header else [rule, *body, rule])
 
 
@@ -115,32 +117,15 @@ def _html(table: _Table, dots: Dots) -> list[str]:
 
 
 def _latex(table: _Table, dots: Dots) -> list[str]:
-    is_book = dots.get("booktabs") is True
-    top, middle, bottom = (r"\toprule", r"\midrule", r"\bottomrule") if is_book else [r"\hline"] * 3
-    place = "" if table.caption is None else "[t]"
-    lines = [rf"\begin{{tabular}}{place}{{{('' if is_book else '|').join(table.sides)}}}", top]
-    lines += [] if table.header is None else [" & ".join(table.header) + r"\\", middle]
-    for number, cells in enumerate(table.rows):
-        if number and (not is_book or number % 5 == 0):
-            lines.append(r"\addlinespace" if is_book else r"\hline")
-        lines.append(" & ".join(cells) + r"\\")
-    lines += [bottom, r"\end{tabular}"]
-    if table.caption is None:
-        return ["\n".join(["", *lines])]
-    opening = [r"\begin{table}", "", rf"\caption{{{table.caption}}}", r"\centering"]
-    return ["\n".join([*opening, *lines, r"\end{table}"])]
+    return [latex_table(table.header, table.rows, table.sides, table.caption, dots)]
 
 
 def _escape_html(text: str) -> str:
     return html.escape(text, quote=False).replace('"', "&quot;")
 
 
-def _escape_latex(text: str) -> str:
-    return re.sub(r"[\\~^#$%&_{}]", lambda sign: _LATEX_SIGNS.get(sign[0], "\\" + sign[0]), text)
-
-
 _WRITERS = {"pipe": _pipe, "simple": _simple, "rst": _rst, "html": _html, "latex": _latex}
-_ESCAPES = {"html": _escape_html, "latex": _escape_latex}
+_ESCAPES = {"html": _escape_html, "latex": escape_latex}
 
 
 def _parts(r: Evaluator, x: Any) -> tuple[Any, Any, list[Any]]:
@@ -171,14 +156,11 @@ def _cells(r: Evaluator, column: Value, digits: float, format_args: RList) -> li
     return [option("knitr.kable.NA", "NA") if text is None else text.strip() for text in texts]
 
 
-def _style(given: str | None, dots: Dots) -> str:
+def _style(given: str | None) -> str:
     style = given or option("knitr.table.format", "pipe")
     style = {"markdown": "pipe", "pandoc": "simple"}.get(style, style)
     if style not in _WRITERS:
         raise RError(f"table format '{style}' is not implemented yet!")
-    for name in {"padding", "longtable"} & set(dots.names or ()):
-        if name == "padding" or style == "latex":
-            raise not_supported(f"argument '{name}'")
     return style
 
 
@@ -201,7 +183,7 @@ def kable(
     dots: Dots,
 ) -> Value:
     """A data frame or matrix as a report's table: "pipe", "simple", "rst", "html" or "latex"."""
-    style = _style(format_, dots)
+    style = _style(format_)
     if style == "latex" and caption is not None and label is not None and any(label):
         caption = rf"\label{{tab:{label[0]}}}{caption}"
     lines: list[str] = []

@@ -198,12 +198,19 @@ def regsubsets_default(
     return named_list(parts | ({"reorder": order + 1} if dependent.any() else {}), "regsubsets")
 
 
-@method("regsubsets.formula(x, data, weights = NULL, ...)")
+@method("regsubsets.formula(x, data, weights = NULL, ..., subset, na.action)")
 def regsubsets_formula(
-    r: Evaluator, call: ThisCall, x: Value, data: Value | Missing, weights: Quoted, dots: LazyDots
+    r: Evaluator,
+    call: ThisCall,
+    x: Value,
+    data: Value | Missing,
+    weights: Quoted,
+    dots: LazyDots,
+    subset: Quoted | None,
+    na_action: Value | Missing,
 ) -> Value:
     """The best subsets of the columns that a formula gives."""
-    frame = frames.model_frame(r, x, data, extras={"weights": weights})
+    frame = frames.model_frame(r, x, data, subset, na_action, {"weights": weights})
     design = Design(frame.attr("terms"), frame)
     first = int(design.intercept)
     columns = matrix(design.array()[:, first:], None, design.names[first:])

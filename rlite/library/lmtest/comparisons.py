@@ -179,6 +179,7 @@ def waldtest_formula(
 def _granger(x: Array, y: Array, order: int, names: tuple[str, str], test: str) -> RList:
     if len(x) != len(y) or not 0 < 3 * order + 1 < len(y) or not order:
         raise RError("the series must have the same length, and be long enough for the order")
+    y = np.where(np.isnan(x), x, y)  # a time at which either is missing is lost to both
     lags = [series[order - lag : -lag] for series in (y, x) for lag in range(1, order + 1)]
     rows = np.column_stack((y[order:], np.ones(len(y) - order), *lags))
     rows = rows[~np.isnan(rows).any(axis=1)]
@@ -221,7 +222,7 @@ def grangertest_formula(
     r: Evaluator, formula: Value, data: Value, order: Count, test: Choice
 ) -> RList:
     """For `y ~ x`, the test of whether the past of `x` helps to predict `y`."""
-    frame = model_frame(r, formula, data, None, "na.pass")
+    frame = model_frame(r, formula, data)
     if len(frame) != 2:
         raise RError("'formula' must be of the form y ~ x")
     (response, y), (cause, x) = frame.items()

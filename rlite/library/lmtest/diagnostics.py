@@ -67,10 +67,14 @@ def read_model(r: Evaluator, formula: Value, data: Value) -> Model:
     return Model(design.array(), y if offset is None else y - offset, weights, frame, design)
 
 
-def _ordered(r: Evaluator, formula: Promise, order_by: Value, data: Value) -> Model:
+def _ordered(
+    r: Evaluator, formula: Promise, order_by: Value, data: Value, takes_unweighted: bool = True
+) -> Model:
     model = read_model(r, formula.force(), data)
     if model.weights is not None and np.ptp(model.weights):
-        raise RError("weighted regressions are not supported")
+        if not takes_unweighted:
+            raise RError("weighted regressions are not supported")
+        warn("as in lmtest, the test is of the model fitted without its weights")
     if order_by is None:
         return model
     order = case_order(r, order_by, data, len(model.y))
@@ -137,7 +141,7 @@ def dwtest(
     data: Value,
 ) -> RList:
     """The Durbin-Watson test that successive errors are uncorrelated; exact below 100 cases."""
-    x, y, *_ = _ordered(r, formula, order_by, data)
+    x, y, *_ = _ordered(r, formula, order_by, data, takes_unweighted=False)
     solution, residuals = regress(x, y)
     if len(y) - solution.rank < 2:
         raise RError("not enough observations for computing a p value")

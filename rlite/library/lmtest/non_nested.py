@@ -15,6 +15,19 @@ from rlite.library.stats.coefficient_tables import anova_table
 from rlite.runtime.values import Array, RList
 
 _FORMALS = "formula1, formula2, data = list(), vcov. = NULL, ..."
+_T_TEST = ("Estimate", "Std. Error", "t value", "Pr(>|t|)")
+
+
+def _gain(own: Model, extra: Array) -> tuple[float, float, float, float]:
+    """The coefficient of one more regressor, with its t test."""
+    added = regress(own.x, extra)[1]
+    rss, df = error_sum(np.column_stack((own.x, added)), own.y)
+    slope, error = added @ own.y / (added @ added), np.sqrt(rss / df / (added @ added))
+    return slope, error, slope / error, t_p_value(slope / error, df, "two.sided")
+
+
+def _fitted(model: Model) -> Array:
+    return model.y - regress(model.x, model.y)[1]
 
 
 def _rivals(r: Evaluator, first: Value, second: Value, data: Value) -> tuple[Model, Model]:
@@ -36,16 +49,34 @@ def _columns(names: tuple[str, ...], rows: list[Any]) -> dict[str, Array]:
 @builtin(f"jtest({_FORMALS})")
 def jtest(r: Evaluator, formula1: Value, formula2: Value, data: Value) -> RList:
     """Davidson and MacKinnon's test of whether each model gains from the other's fitted values."""
-    models, rows = _rivals(r, formula1, formula2, data), []
-    for own, other in (models, models[::-1]):
-        added = regress(own.x, other.y - regress(other.x, other.y)[1])[1]
-        rss, df = error_sum(np.column_stack((own.x, added)), own.y)
-        slope, error = added @ own.y / (added @ added), np.sqrt(rss / df / (added @ added))
-        rows.append((slope, error, slope / error, t_p_value(slope / error, df, "two.sided")))
-    columns = _columns(("Estimate", "Std. Error", "t value", "Pr(>|t|)"), rows)
+    models = _rivals(r, formula1, formula2, data)
+    columns = _columns(
+        _T_TEST, [_gain(own, _fitted(other)) for own, other in (models, models[::-1])]
+    )
     return anova_table(
         columns, ["M1 + fitted(M2)", "M2 + fitted(M1)"], _heading(r, "J test", models)
     )
+
+
+@builtin(f"petest({_FORMALS})")
+def petest(r: Evaluator, formula1: Value, formula2: Value, data: Value) -> RList:
+    """MacKinnon, White and Davidson's test between models of a response and of its logarithm."""
+    models = read_model(r, formula1, data), read_model(r, formula2, data)
+    for step, (own, other) in ((1, ("M1", "M2")), (-1, ("M2", "M1"))):
+        plain, logged = models[::step]
+        if plain.y.shape != logged.y.shape or not np.allclose(np.log(plain.y), logged.y):
+            continue
+        if plain.weights is not None or logged.weights is not None or min(_fitted(plain)) <= 0:
+            raise RError("the models must be unweighted, with positive fitted values")
+        rows = [
+            _gain(plain, np.log(_fitted(plain)) - _fitted(logged)),
+            _gain(logged, _fitted(plain) - np.exp(_fitted(logged))),
+        ]
+        names = [f"{own} + log(fit({own}))-fit({other})", f"{other} + fit({own})-exp(fit({other}))"]
+        return anova_table(
+            _columns(_T_TEST, rows[::step]), names[::step], _heading(r, "PE test", models)
+        )
+    raise RError("one model's response must be the logarithm of the other's, on the same cases")
 
 
 @builtin("coxtest(formula1, formula2, data = list())")

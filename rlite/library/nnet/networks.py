@@ -42,7 +42,7 @@ from rlite.library.base.matrices import as_matrix
 from rlite.library.base.shapes import extents
 from rlite.library.stats.components import frame_columns
 from rlite.library.stats.matrix_arguments import finite_matrix, real_matrix
-from rlite.runtime.attributes import inherits, set_attr
+from rlite.runtime.attributes import inherits, is_number_like, set_attr
 from rlite.runtime.build import doubles, integers, matrix, named_list, numbered, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.factors import as_factor, drop_unused_levels, factor_codes, is_factor, levels_of
@@ -202,6 +202,8 @@ def nnet_formula(
     frame = model_frame(r, formula, readings(r, data)[-1], subset, na_action, {"weights": weights})
     x, y, terms = frame_columns(frame), model_response(frame), frame.attr("terms")
     levels, options = None, {}
+    if not is_factor(y) and not is_number_like(y):
+        raise RError("the response must be a factor or numeric")
     if is_factor(y):
         y = drop_unused_levels(y)
         levels, is_binary = y.attr("levels"), len(levels_of(y)) == 2

@@ -21,7 +21,7 @@ from rlite.library.api import (
     Value,
     builtin,
 )
-from rlite.library.randomForest.prediction import as_response, each_tree, kept_trees
+from rlite.library.randomForest.prediction import as_response, each_tree, with_trees
 from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.attributes import inherits, names_of
 from rlite.runtime.build import doubles, from_array, named_list
@@ -30,7 +30,6 @@ from rlite.runtime.factors import is_factor, levels_of
 from rlite.runtime.frames import row_count
 from rlite.runtime.identity import identical
 from rlite.runtime.seed import random_stream
-from rlite.runtime.subassign import with_parts
 from rlite.runtime.values import Array, Call, RList, length
 
 _OF_ONE_FOREST = ("err.rate", "confusion", "mse", "rsq")
@@ -89,7 +88,7 @@ def combine(dots: Dots) -> Value:
     forest, sizes = None, np.array([as_doubles(fit["ntree"]) for fit in fits])
     if all(fit["forest"] for fit in fits):
         trees = [tree for fit in fits for tree in _trees_in_units(fit["forest"], fits[0]["forest"])]
-        forest = with_parts(fits[0]["forest"], {"trees": kept_trees(trees)})
+        forest = with_trees(fits[0]["forest"], trees)
     shares = sizes / sizes.sum()
     parts = {
         "ntree": sizes.sum(),

@@ -36,13 +36,22 @@ from rlite.library.randomForest.prediction import (
     encoded,
     forest_inputs,
     forest_tally,
-    kept_trees,
     proximities,
     vote_matrix,
+    with_trees,
 )
 from rlite.library.randomForest.reports import progress_lines
 from rlite.runtime.attributes import inherits, is_number_like, set_attr
-from rlite.runtime.build import Labels, boxed, doubles, matrix, named_list, strings, without_nulls
+from rlite.runtime.build import (
+    Labels,
+    boxed,
+    doubles,
+    integers,
+    matrix,
+    named_list,
+    strings,
+    without_nulls,
+)
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.factors import as_factor, factor_codes, is_factor, levels_of, make_factor
 from rlite.runtime.frames import make_frame, row_count, row_names
@@ -76,7 +85,12 @@ def _empty_forest(x: RList, y: Array, classes: int, cutoff: Array | None) -> RLi
         raise RError("Incorrect cutoff specified.")
     spread = np.where(np.ptp(cells, axis=0) > 0, cells.std(axis=0), 1)
     parts = {"xlevels": codings, "centre": list(map(median, cells.T)), "spread": spread}
-    return named_list({**parts, "cutoff": cutoff})
+    counts = [
+        length(each) if is_factor(v) and not inherits(v, "ordered") else 1
+        for each, v in zip(codings, x, strict=True)
+    ]
+    sizes = {"ncat": integers(counts, x.names), "maxcat": max(counts), "nclass": classes or None}
+    return named_list(without_nulls({**parts, "cutoff": cutoff, **sizes}))
 
 
 def checked_tries(mtry: float | None, width: int, classes: int) -> int:
@@ -249,7 +263,7 @@ def random_forest(
     losses = None
     if importance:
         losses = voting.permutation_losses(trees, in_bag, inputs, target, classes, stream)
-    forest = with_parts(forest, {"trees": kept_trees(trees)})
+    forest = with_trees(forest, trees)
     skipped = (in_bag > 0) & (oob_prox is not False) if proximity else None
     parts = {
         "call": called(call, "randomForest"),

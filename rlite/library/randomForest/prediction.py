@@ -24,6 +24,7 @@ from rlite.runtime.build import (
     Labels,
     boxed,
     doubles,
+    integers,
     matrix,
     named_list,
     numbered,
@@ -34,7 +35,8 @@ from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.factors import is_factor, make_factor
 from rlite.runtime.frames import row_count, row_names
 from rlite.runtime.ordering import match
-from rlite.runtime.values import NA_REAL, Array, Double, RList
+from rlite.runtime.subassign import with_parts
+from rlite.runtime.values import NA_REAL, Array, Atomic, Double, RList, length
 
 
 def encoded(x: RList, codings: RList) -> Array:
@@ -85,9 +87,16 @@ def each_tree(forest: RList, part: slice = slice(None)) -> list[Array]:
     return [as_doubles(tree).reshape(-1, engine.PREDICTION + 1) for tree in trees]
 
 
-def kept_trees(trees: list[Array]) -> RList:
+def with_trees(forest: RList, trees: list[Array]) -> RList:
     """A tree is kept with a column for each node, which is how it lies in memory."""
-    return RList([Double(tree.ravel(), shape_attrs(tree.shape[::-1])) for tree in trees])
+    sizes = list(map(len, trees))
+    kept = RList([Double(tree.ravel(), shape_attrs(tree.shape[::-1])) for tree in trees])
+    counts: dict[str, Value] = {
+        "ndbigtree": integers(sizes),
+        "nrnodes": max(sizes),
+        "ntree": float(len(trees)),
+    }
+    return with_parts(forest, {**counts, "trees": kept})
 
 
 def proximities(trees: list[Array], skipped: Array, x: Array, names: Labels) -> Value:
@@ -103,9 +112,12 @@ def forest_tally(forest: RList, inputs: Array, truth: Array | None = None) -> vo
 
 
 def new_predictors(r: Evaluator, fit: RList, newdata: Value) -> RList:
-    frame = r.call("as.data.frame", newdata)
+    is_row = isinstance(newdata, Atomic) and newdata.dim is None
+    frame = r.call("as.data.frame", newdata := r.call("t", newdata) if is_row else newdata)
     if fit["terms"] is None:
-        return frame
+        names = kept_forest(fit)["xlevels"].attr("names")
+        is_by_place = r.call("colnames", newdata) is None and len(frame) == length(names)
+        return frame.with_attrs({"names": names}) if is_by_place else frame
     terms = delete_response(fit["terms"]).with_attrs({"dataClasses": None})
     labels = as_strings(terms.attr("term.labels"))
     return prediction_frame(

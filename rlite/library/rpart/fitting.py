@@ -180,8 +180,8 @@ def read_cases(
     weights = np.ones(row_count(frame)) if given is None else np.ascontiguousarray(given)
     if given is not None and given.min() < 0:
         raise RError("negative weights not allowed")
-    if given is not None and not np.all(given > 0):
-        raise not_supported("a weight that is zero or missing")
+    if given is not None and not (np.isfinite(given).all() and given.any()):
+        raise RError("the weights must be finite, and not all zero")
     counts = np.array(list(map(_free_levels, columns.values())))
     costs = _variable_costs(cost, len(columns))
     if method == "anova":
@@ -294,6 +294,10 @@ def rpart(
     """A classification or regression tree, with the cross-validated error of each subtree."""
     if method in ("poisson", "exp"):
         raise not_supported(f'method = "{method}"')
+    known = (*Control._fields, "xval", "surrogatestyle")
+    for name in filter(None, dots.names or ()):
+        if not any(each.startswith(name) for each in known):
+            raise RError(f"Argument {name} not matched")
     action = None if na_action is MISSING else na_action
     frame = usable_rows(model_frame(r, formula, data, subset, action, {"weights": weights}))
     response, columns, rows = model_response(frame), predictors(frame), row_names(frame)

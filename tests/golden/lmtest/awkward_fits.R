@@ -1,0 +1,15 @@
+# Tests of fits with weights, missing values or a logged response.
+suppressMessages({library(lmtest); library(car)})
+pdf(NULL)
+weighted <- lm(prestige ~ education + income, Prestige, weights = 1 / education)
+suppressWarnings(sapply(list(resettest, gqtest, bgtest, raintest, harvtest), function(test) test(weighted)$statistic))
+tryCatch(dwtest(weighted), error = conditionMessage)
+grangertest(Ozone ~ Wind, data = airquality)
+grangertest(replace(airquality$Wind, 9, NA), airquality$Temp)$F
+petest(lm(mpg ~ wt, mtcars), lm(log(mpg) ~ log(wt), mtcars))
+petest(log(mpg) ~ log(wt), mpg ~ wt, data = mtcars)
+qqPlot(lm(prestige ~ education + women, Prestige), simulate = FALSE, id = list(n = 4))
+gaps <- transform(mtcars, hp = replace(hp, 1:3, NA), carb = factor(pmin(carb, 3)))
+Anova(nnet::multinom(carb ~ hp + qsec, gaps, trace = FALSE))
+Anova(MASS::polr(carb ~ hp + qsec, gaps))
+str(strings2factors(data.frame(a = c("x", "y", "x"), id = c("p", "q", "r"), b = "u")))

@@ -1,0 +1,10 @@
+library(knitr)
+kable(mtcars[1:7, 1:2], "latex", booktabs = TRUE, caption = "Cars", caption.short = "C", position = "h",
+      centering = FALSE, table.envir = "table*", linesep = c("", "\\midrule"), bottomrule = "\\hline")
+kable(cars[1:2, ], "latex", caption = "Stops", valign = "b", vline = "", toprule = "\\hline\\hline")
+kable(cars[1, ], "latex", longtable = TRUE, booktabs = TRUE)
+kable(cars[1:2, ], "latex", longtable = TRUE, caption = "Stops")
+kable(cars[1, ], "latex", table.envir = "table")
+kable(cars[1, ], "simple", padding = 3)
+kable(cars[1, ], padding = 0)
+kable(cars[1, ], padding = 2, align = "c")
