@@ -1,139 +1,205 @@
 """The roots of a complex polynomial, by the three-stage method of Jenkins and Traub (1970).
 
-The method fixes the order of the roots, which is roughly that of increasing modulus.
+The method fixes the order of the roots, which is roughly that of increasing modulus. A polynomial
+of degree `n` is the first `n + 1` pairs of real and imaginary parts in an array, from the highest
+power down.
 """
 
 from __future__ import annotations
 
-import cmath
-import math
+from math import cos, inf, nan, pi, radians, sin, sqrt
+from typing import NamedTuple
 
 import numpy as np
 
-from rlite.estimation.arrays import Floats
+from rlite.estimation.arrays import EPSILON, Floats
 from rlite.estimation.errors import EstimationError
-from rlite.estimation.linear_algebra import EPSILON
+from rlite.estimation.kernels import kernel
 
-Polynomial = list[complex]  # from the highest power down
-Division = tuple[Polynomial, complex]  # by (z - s): the quotient, and the value at s
-_TURN = cmath.rect(1, math.radians(94))  # between the directions of successive shifts
-_PRODUCT_ERROR = 2 * math.sqrt(2) * EPSILON
-
-
-def _divide(p: Polynomial, s: complex) -> Division:
-    """The quotient of `p` by (z - s), and p(s)."""
-    quotient, value = [], p[0]
-    for coefficient in p[1:]:
-        quotient.append(value)
-        value = value * s + coefficient
-    return quotient, value
+Number = tuple[float, float]  # a complex one, which kernels do not have
+_TURN = radians(94)  # between the directions of successive shifts
+_PRODUCT_ERROR = 2 * sqrt(2) * EPSILON
 
 
-def _least_modulus(p: Polynomial) -> float:
+class _Stage(NamedTuple):
+    """The polynomial that tends to p / (z - the root nearest a shift), and room for two more."""
+
+    h: Floats
+    quotient: Floats  # of p by (z - the shift)
+    lower: Floats  # the same of h
+
+
+def _modulus(re: float, im: float) -> float:
+    large, small = max(abs(re), abs(im)), min(abs(re), abs(im))
+    return large * sqrt(1 + (small / large) * (small / large)) if large > 0 else large
+
+
+def _size(p: Floats, i: int) -> float:
+    return _modulus(p[2 * i], p[2 * i + 1])
+
+
+def _times(a: Number, b: Number) -> tuple[float, float]:
+    return a[0] * b[0] - a[1] * b[1], a[0] * b[1] + a[1] * b[0]
+
+
+def _negated_ratio(a: Number, b: Number) -> tuple[float, float]:
+    """-a / b, by Smith's (1962) method."""
+    if abs(b[0]) >= abs(b[1]):
+        share = b[1] / b[0]
+        scale = b[0] + b[1] * share
+        return (-a[0] - a[1] * share) / scale, (a[0] * share - a[1]) / scale
+    share = b[0] / b[1]
+    scale = b[0] * share + b[1]
+    return (-a[0] * share - a[1]) / scale, (a[0] - a[1] * share) / scale
+
+
+def _divide(p: Floats, n: int, s: Number, quotient: Floats) -> tuple[float, float]:
+    """p(s), with the quotient of `p` by (z - s); that may take the place of `p`."""
+    re, im, (x, y) = p[0], p[1], s
+    for i in range(0, 2 * n, 2):
+        quotient[i], quotient[i + 1] = re, im
+        re, im = re * x - im * y + p[i + 2], re * y + im * x + p[i + 3]
+    return re, im
+
+
+def _cauchy_polynomial(p: Floats, n: int, x: float) -> tuple[float, float]:
+    """Its value and slope."""
+    value, slope = _size(p, 0), 0.0
+    for i in range(1, n + 1):
+        value, slope = value * x + _size(p, i) * (1 if i < n else -1), slope * x + value
+    return value, slope
+
+
+def _least_modulus(p: Floats, n: int) -> float:
     """Cauchy's lower bound on the roots, to two digits."""
-    sizes: Polynomial = [*map(abs, p[:-1]), -abs(p[-1])]
-    x = (abs(p[-1]) / abs(p[0])) ** (1 / (len(p) - 1))
-    if p[-2]:
-        x = min(x, abs(p[-1] / p[-2]))
-    while _divide(sizes, x / 10)[1].real > 0:
+    x = (_size(p, n) / _size(p, 0)) ** (1 / n)
+    if _size(p, n - 1) > 0:
+        x = min(x, _size(p, n) / _size(p, n - 1))
+    while _cauchy_polynomial(p, n, x / 10)[0] > 0:
         x /= 10
     step = x
     while abs(step / x) > 0.005:
-        quotient, value = _divide(sizes, x)
-        step = (value / _divide(quotient, x)[1]).real
+        value, slope = _cauchy_polynomial(p, n, x)
+        step = value / slope
         x -= step
     return x
 
 
-def _correction(divided: Division, h: Polynomial, s: complex) -> tuple[Polynomial, complex | None]:
-    """The quotient of `h` by (z - s), and -p(s) / h(s); None if h(s) is as good as zero."""
-    lower, value = _divide(h, s)
-    return lower, None if abs(value) <= 10 * EPSILON * abs(h[-1]) else -divided[1] / value
+def _correction(stage: _Stage, n: int, s: Number, value: Number) -> tuple[float, float]:
+    """-p(s) / h(s) from the `value` of p; zero if h(s) is as good as zero."""
+    own = _divide(stage.h, n - 1, s, stage.lower)
+    if _modulus(own[0], own[1]) <= 10 * EPSILON * _size(stage.h, n - 1):
+        return 0.0, 0.0
+    return _negated_ratio(value, own)
 
 
-def _shifted(divided: Division, lower: Polynomial, t: complex | None) -> Polynomial:
-    """The next polynomial of the sequence that tends to p / (z - the root nearest s)."""
-    if t is None:
-        return [0j, *lower]
-    h = divided[0].copy()
-    for i, coefficient in enumerate(lower, 1):
-        h[i] += t * coefficient
-    return h
+def _shift(stage: _Stage, n: int, t: Number) -> None:
+    """Take `h` a step on, after a correction."""
+    (h, quotient, lower), (x, y) = stage, t
+    is_sound = x != 0 or y != 0
+    h[0], h[1] = (quotient[0], quotient[1]) if is_sound else (0.0, 0.0)
+    for i in range(2, 2 * n, 2):
+        re, im = lower[i - 2], lower[i - 1]
+        h[i] = quotient[i] + (x * re - y * im) if is_sound else re
+        h[i + 1] = quotient[i + 1] + (x * im + y * re) if is_sound else im
 
 
-def _settled(divided: Division, h: Polynomial, s: complex, steps: int) -> Polynomial:
+def _settle(stage: _Stage, n: int, s: Number, value: Number, steps: int) -> None:
     for _ in range(steps):
-        h = _shifted(divided, *_correction(divided, h, s))
-    return h
+        _shift(stage, n, _correction(stage, n, s, value))
 
 
-def _is_root(p: Polynomial, divided: Division, s: complex) -> bool:
-    quotient, value = divided
-    bound = abs(p[0]) * _PRODUCT_ERROR / (EPSILON + _PRODUCT_ERROR)
-    for term in (*quotient, value):
-        bound = bound * abs(s) + abs(term)
-    return abs(value) <= 20 * (bound * (EPSILON + _PRODUCT_ERROR) - abs(value) * _PRODUCT_ERROR)
+def _is_root(quotient: Floats, n: int, s: Number, size: float) -> bool:
+    bound, reach = _size(quotient, 0) * _PRODUCT_ERROR / (EPSILON + _PRODUCT_ERROR), _modulus(*s)
+    for i in range(n + 1):
+        bound = bound * reach + (_size(quotient, i) if i < n else size)
+    return size <= 20 * (bound * (EPSILON + _PRODUCT_ERROR) - size * _PRODUCT_ERROR)
 
 
-def _converge(p: Polynomial, h: Polynomial, s: complex) -> complex | None:
-    """Stage three: the shift follows the estimate of the root."""
-    last, step, has_nudged = math.inf, math.inf, False
+def _converge(p: Floats, n: int, h: Floats, stage: _Stage, start: Number) -> tuple[float, float]:
+    """Stage three: the shift follows the estimate of the root. NaN if that fails."""
+    for i in range(2 * n):
+        stage.h[i] = h[i]
+    (x, y), last, step, has_nudged = start, inf, inf, False
     for _ in range(10):
-        if _is_root(p, divided := _divide(p, s), s):
-            return s
-        size = abs(divided[1])
+        re, im = _divide(p, n, (x, y), stage.quotient)
+        size = _modulus(re, im)
+        if _is_root(stage.quotient, n, (x, y), size):
+            return x, y
         if not has_nudged and size >= last and step < 0.05:  # stalled at a cluster of roots
-            s *= 1 + math.sqrt(max(step, EPSILON)) * (1 + 1j)
-            h = _settled(divided := _divide(p, s), h, s, 5)
-            has_nudged, size = True, math.inf
+            nudge = sqrt(max(step, EPSILON))
+            x, y = _times((x, y), (1 + nudge, nudge))
+            re, im = _divide(p, n, (x, y), stage.quotient)
+            _settle(stage, n, (x, y), (re, im), 5)
+            has_nudged, size = True, inf
         elif size / 10 > last:
-            return None
-        last, h = size, _settled(divided, h, s, 1)
-        if (t := _correction(divided, h, s)[1]) is not None:
-            step, s = abs(t / s), s + t
-    return None
+            break
+        last = size
+        _settle(stage, n, (x, y), (re, im), 1)
+        dx, dy = _correction(stage, n, (x, y), (re, im))
+        if dx != 0 or dy != 0:
+            step, x, y = _modulus(dx, dy) / _modulus(x, y), x + dx, y + dy
+    return nan, nan
 
 
-def _search(p: Polynomial, h: Polynomial, s: complex, steps: int) -> complex | None:
+def _search(
+    p: Floats, n: int, stage: _Stage, third: _Stage, s: Number, steps: int
+) -> tuple[float, float]:
     """Stage two: a fixed shift, until the estimate of the root settles."""
-    divided, has_passed, is_testing, estimate = _divide(p, s), False, True, s
-    lower, t = _correction(divided, h, s)
+    value, has_passed, is_testing = _divide(p, n, s, stage.quotient), False, True
+    dx, dy = _correction(stage, n, s, value)
     for step in range(steps):
-        previous, h = t or 0, _shifted(divided, lower, t)
-        lower, t = _correction(divided, h, s)
-        estimate = s + (t or 0)
-        if t is None or not is_testing or step == steps - 1:
+        last_dx, last_dy = dx, dy
+        _shift(stage, n, (dx, dy))
+        dx, dy = _correction(stage, n, s, value)
+        if (dx == 0 and dy == 0) or not is_testing or step == steps - 1:
             continue
-        passes = abs(t - previous) < abs(estimate) / 2
+        passes = _modulus(dx - last_dx, dy - last_dy) < _modulus(s[0] + dx, s[1] + dy) / 2
         if passes and has_passed:
-            if (root := _converge(p, h, estimate)) is not None:
-                return root
+            x, y = _converge(p, n, stage.h, third, (s[0] + dx, s[1] + dy))
+            if x == x:
+                return x, y
             is_testing = False
         has_passed = passes
-    return _converge(p, h, estimate)
+    return _converge(p, n, stage.h, third, (s[0] + dx, s[1] + dy))
 
 
-def _next_root(p: Polynomial, direction: complex) -> tuple[complex, complex]:
-    degree, radius = len(p) - 1, _least_modulus(p)
-    for _ in range(2):
-        h = [(degree - i) * a / degree for i, a in enumerate(p[:-1])]
-        h = _settled(_divide(p, 0), h, 0, 5)  # stage one: no shift brings out the small roots
-        for attempt in range(1, 10):
-            direction *= _TURN
-            if (root := _search(p, h, radius * direction, 10 * attempt)) is not None:
-                return root, direction
-    raise EstimationError("root finding failed in 'polyroot'")
+def _start(p: Floats, n: int, stage: _Stage) -> None:
+    """Stage one: no shift brings out the small roots."""
+    for i in range(2 * n):
+        stage.h[i] = (n - i // 2) * p[i] / n
+    _settle(stage, n, (0.0, 0.0), _divide(p, n, (0.0, 0.0), stage.quotient), 5)
+
+
+@kernel(cost=lambda p, *rest: 12 * len(p) ** 2)
+def _find_roots(p: Floats, second: _Stage, third: _Stage, roots: Floats) -> bool:
+    """Each root is divided out of `p` in turn."""
+    east, north, degree = cos(-pi / 4), sin(-pi / 4), len(roots) // 2
+    for n in range(degree, 1, -1):
+        radius, x, y = _least_modulus(p, n), nan, nan
+        for attempt in range(18):
+            _start(p, n, second)
+            east, north = _times((east, north), (cos(_TURN), sin(_TURN)))
+            steps = 10 * (attempt % 9 + 1)
+            x, y = _search(p, n, second, third, (radius * east, radius * north), steps)
+            if x == x:
+                break
+        if x != x:
+            return False
+        roots[2 * (degree - n)], roots[2 * (degree - n) + 1] = x, y
+        _divide(p, n, (x, y), p)
+    roots[-2], roots[-1] = _negated_ratio((p[2], p[3]), (p[0], p[1]))
+    return True
 
 
 def polynomial_roots(coefficients: Floats) -> Floats:
     """All the roots, given coefficients from the highest power down; the first is not zero."""
-    p: Polynomial = np.trim_zeros(coefficients, "b").tolist()
-    roots = [0j] * (len(coefficients) - len(p))
-    direction = cmath.rect(1, -math.pi / 4)
-    while len(p) > 2:
-        root, direction = _next_root(p, direction)
-        roots.append(root)
-        p = _divide(p, root)[0]
-    if len(p) == 2:
-        roots.append(-p[1] / p[0])
-    return np.array(roots, dtype=np.complex128)
+    roots, count = np.zeros(max(len(coefficients) - 1, 0), np.complex128), len(coefficients)
+    while count > 1 and not coefficients.item(count - 1):
+        count -= 1
+    if count > 1:
+        p, room = coefficients[:count].astype(np.complex128), np.empty((6, 2 * count))
+        stages = _Stage(room[0], room[1], room[2]), _Stage(room[3], room[4], room[5])
+        if not _find_roots(p.view(np.float64), *stages, roots[1 - count :].view(np.float64)):
+            raise EstimationError("root finding failed in 'polyroot'")
+    return roots

@@ -36,6 +36,7 @@ from rlite.runtime.values import (
     Vector,
 )
 
+_VECTOR_CODES = {code.name.lower(): code.value for code in Code}
 _WRITER_VERSION = 0x040503
 _READER_VERSION = {2: 0x020300, 3: 0x030500}
 
@@ -148,12 +149,18 @@ class _Writer:
         else:
             raise RError(f"cannot serialize an object of type '{value.kind}'")
 
-    def vector(self, x: Vector) -> None:
-        self.start(Code[x.kind.upper()], x.attrs)
-        self.integers(len(x))
-        if isinstance(x, RList):
-            for item in (_portable_family(self.r, x) if x.classes == ("family",) else x).data:
+    def items(self, items: list[Any]) -> None:
+        if (packed := self.output.scalars(items)) is not None:
+            self.pieces.append(packed)
+        else:
+            for item in items:
                 self.item(item)
+
+    def vector(self, x: Vector) -> None:
+        self.start(_VECTOR_CODES[x.kind], x.attrs)
+        self.pieces.append(self.output.integer(len(x)))
+        if isinstance(x, RList):
+            self.items((_portable_family(self.r, x) if x.classes == ("family",) else x).data)
         elif isinstance(x, Character):
             self.pieces.append(self.output.strings(x.data))
         else:

@@ -57,6 +57,7 @@ _CELLS = (Code.PAIRLIST, Code.CALL, Code.DOTS)
 _FUNCTIONS = (Code.CLOSURE, Code.PROMISE)
 _UNATTRIBUTED = {Code.SYMBOL, Code.ENVIRONMENT, *(code for code in Code if code > Code.S4)}
 _CODE_CELLS = (Code.PAIRLIST, Code.CALL, Code.PAIRLIST_WITH_ATTRIBUTES, Code.CALL_WITH_ATTRIBUTES)
+_STRETCH = 200  # items of a list, between looks for a run of scalars
 _SOURCE_REFERENCES = ("srcref", "srcfile", "wholeSrcref")
 
 
@@ -171,6 +172,15 @@ class _Reader:
             return self.renewed(value.replace_attrs(attrs)) if isinstance(value, RObject) else value
         return simplest(value)
 
+    def items(self, count: int) -> list[Any]:
+        if count <= _STRETCH:
+            return [self.item() for _ in range(count)]
+        items: list[Any] = []
+        while len(items) < count:
+            items += self.source.scalars(count - len(items))
+            items += self.items(min(count - len(items), _STRETCH))
+        return items
+
     def plain_numbers(self, cls: Any) -> Any:
         """A vector with no attributes, which in a long list is often just one number."""
         if (count := self.length()) != 1 or cls is Raw:
@@ -208,7 +218,7 @@ class _Reader:
             return cls(numbers(cls.dtype, self.length()))
         match code:
             case Code.LIST | Code.EXPRESSION:
-                items = [self.item() for _ in range(self.length())]
+                items = self.items(self.length())
                 return RList(items) if code == Code.LIST else Expression(items)
             case Code.STRING:
                 return self.decode(self.source.text(self.integer()), flags)

@@ -37,6 +37,9 @@ class Code(IntEnum):
     PACKAGE, NAMESPACE, BASE_NAMESPACE, MISSING, UNBOUND, GLOBAL, NULL, REFERENCE = range(248, 256)
 
 
+_SCALAR_TYPES = {Code.DOUBLE.value: "f8", Code.INTEGER.value: "i4"}
+
+
 def damaged() -> RError:
     return RError("error reading from connection: the data is cut short or damaged")
 
@@ -44,6 +47,11 @@ def damaged() -> RError:
 @cache
 def _stored_type(dtype: Any, byte_order: Literal["<", ">"]) -> np.dtype[Any]:
     return np.dtype(dtype).newbyteorder(byte_order)
+
+
+def _scalar_layout(code: int, byte_order: Literal["<", ">"]) -> np.dtype[Any]:
+    fields = [("flags", "i4"), ("length", "i4"), ("value", _SCALAR_TYPES[code])]
+    return np.dtype(fields).newbyteorder(byte_order)
 
 
 class BinaryInput:
@@ -120,6 +128,19 @@ class BinaryInput:
         self.read(ends[count - 1] if count else 0)
         return texts
 
+    def scalars(self, most: int) -> list[Any]:
+        """The run of plain doubles or integers, each a vector of one, that the buffer holds."""
+        data = self.stream.peek(16) if most > _FEW and hasattr(self.stream, "peek") else b""
+        if len(data) < 16 or (code := self._unpack_two(data[:8])[0]) not in _SCALAR_TYPES:
+            return []
+        layout = _scalar_layout(code, self.byte_order)
+        items = np.frombuffer(data, layout, min(len(data) // layout.itemsize, most))
+        is_sound = (items["flags"] == code) & (items["length"] == 1)
+        is_sound &= (items["value"] == items["value"]) & (items["value"] != NA_INTEGER)
+        items = items[: np.append(is_sound, False).argmin()]
+        self.read(items.nbytes)
+        return items["value"].tolist()
+
     def numbers(self, dtype: Any, count: int) -> Array:
         stored = _stored_type(dtype, self.byte_order)
         return np.frombuffer(self.text(count * stored.itemsize), stored).astype(dtype)
@@ -153,6 +174,9 @@ class TextInput:
         flags, size = self.integer(), self.integer()
         return None if size < 0 else decode(self.text(size), flags)
 
+    def scalars(self, most: int) -> list[Any]:
+        return []
+
     def numbers(self, dtype: Any, count: int) -> Array:
         if dtype == np.int32:
             return np.array([self.integer() for _ in range(count)], dtype)
@@ -180,6 +204,10 @@ class Output:
 
     def strings(self, texts: Array) -> bytes:
         return b"".join(map(self.string, texts.tolist()))
+
+    def scalars(self, items: list[Any]) -> bytes | None:
+        """The items of a list, all at once; None if they must go one by one."""
+        return None
 
 
 class BinaryOutput(Output):
@@ -211,6 +239,14 @@ class BinaryOutput(Output):
         headers = np.stack([flags | Code.STRING, sizes], axis=1).astype(f"{self.byte_order}i4")
         data[gaps] = headers.view(np.uint8).ravel()
         return data.tobytes()
+
+    def scalars(self, items: list[Any]) -> bytes | None:
+        if len(items) < _FEW or (kinds := set(map(type, items))) not in ({float}, {int}):
+            return None
+        code = Code.DOUBLE if float in kinds else Code.INTEGER
+        packed = np.empty(len(items), _scalar_layout(code, self.byte_order))
+        packed["flags"], packed["length"], packed["value"] = code, 1, items
+        return packed.tobytes()
 
     def numbers(self, values: Array) -> bytes:
         return values.astype(_stored_type(values.dtype, self.byte_order)).tobytes()

@@ -9,7 +9,7 @@ import numpy as np
 
 from rlite.estimation.threads import gathered
 from rlite.runtime.evaluator import warn
-from rlite.runtime.letters import BLOCK, Letters, low_masks
+from rlite.runtime.letters import BLOCK, JoinedText, Letters, low_masks
 from rlite.runtime.number_text import NA_BY_COERCION, ascii_float, parse_number
 from rlite.runtime.repeats import LONG
 from rlite.runtime.texts import Texts, texts_of
@@ -19,6 +19,9 @@ _MOST_LETTERS = 19  # whose number fits 64 bits
 _POWERS = 10 ** np.arange(_MOST_LETTERS + 1, dtype=np.uint64)
 # Steps that turn the eight digits of a word into four pairs, two fours, and one number.
 _MERGES = ((10, 8, 0x00FF00FF00FF00FF), (100, 16, 0x0000FFFF0000FFFF), (10_000, 32, 0xFFFFFFFF))
+_MANY_ODD = 100  # strings, which Python takes a microsecond each to refuse
+_NUMBER_LETTERS = b"0123456789+-.abcdefxpinty"  # with hexadecimals, "infinity" and "nan"
+_OTHER_LETTERS = bytes(code > 32 and code | 32 not in _NUMBER_LETTERS for code in range(256))
 
 
 class Decimals(NamedTuple):
@@ -95,6 +98,12 @@ def _read_each(texts: list[Any], failures: list[str]) -> list[float]:
     return numbers
 
 
+def _have_other_letters(text: JoinedText) -> Array:
+    """Whether each ASCII string has a letter that no number has, as "$5" and "12kg" do."""
+    are_other = np.frombuffer(text.codes.tobytes().translate(_OTHER_LETTERS), bool)
+    return np.logical_or.reduceat(are_other, text.nuls[:-1]) if are_other.any() else are_other[:0]
+
+
 def _read_many(texts: Texts, failures: list[str]) -> Array:
     if texts.repeats is not None:
         return gathered(_read_many(texts.repeats.entries, failures), texts.repeats.numbers)
@@ -107,6 +116,9 @@ def _read_many(texts: Texts, failures: list[str]) -> Array:
         values, is_odd, _ = decimals(text, begins, ends)
         values[is_empty := begins == ends] = NA_REAL
         odd = (is_odd & ~is_empty).nonzero()[0]
+        if len(odd) > _MANY_ODD and (is_word := _have_other_letters(text)).any():
+            values[is_word], odd = NA_REAL, odd.compress(~is_word.take(odd))
+            failures[:] = text.cut_apart(begins[is_word][:1], ends[is_word][:1])
         values[odd] = _read_each(text.cut_apart(begins[odd], ends[odd]), failures)
         numbers[part] = values
     return numbers

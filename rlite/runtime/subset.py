@@ -150,6 +150,22 @@ def _matrix_data(x: Vector, dim: tuple[int, ...], rows: Array | None, columns: A
     return by_column[columns[:, None], rows].ravel()
 
 
+def _slab(x: Vector, dim: tuple[int, ...], axes: list[Any]) -> Array | None:
+    """As `a[, , k]` is: None unless at most one subscript has several positions."""
+    index: list[Any] = []
+    several = 0
+    for axis in axes:
+        if axis is None:
+            index.append(slice(None))
+        elif len(axis.at) == 1:
+            index.append(slice(at := axis.at.item(), at + 1))
+        elif (several := several + 1) > 1:
+            return None
+        else:
+            index.append(axis.at)
+    return x.data.reshape(dim[::-1])[tuple(index[::-1])].flatten()
+
+
 def _subset_array(x: Vector, args: Sequence[Value], drop: bool) -> Vector:
     dim, dimnames = x.dim, x.attr("dimnames")
     if dim is None or len(dim) != len(args):
@@ -163,9 +179,13 @@ def _subset_array(x: Vector, args: Sequence[Value], drop: bool) -> Vector:
             shape[k], has_na = len(found.at), has_na or found.has_na
             if labels and labels[k] is not None:
                 labels[k] = _taken_labels(labels[k], found.at, found.has_na) if shape[k] else None
-    if len(dim) == 2 and not has_na and isinstance(x, Atomic):
-        data = _matrix_data(x, dim, axes[0] and axes[0].at, axes[1] and axes[1].at)
-    else:
+    data: Any = None
+    if isinstance(x, Atomic) and not has_na:
+        if len(dim) == 2:
+            data = _matrix_data(x, dim, axes[0] and axes[0].at, axes[1] and axes[1].at)
+        else:
+            data = _slab(x, dim, axes)
+    if data is None:
         every = [axis or positions(MISSING, n) for axis, n in zip(axes, dim, strict=True)]
         data = gather(x, flat_positions(dim, every).at, has_na)
     attrs = array_attrs(shape, RList(labels, dimnames.attrs) if labels else None, drop)

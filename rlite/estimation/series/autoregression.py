@@ -111,14 +111,17 @@ def burg(x: Floats, most: int, from_errors: bool) -> Ladder:
 
 def lagged(x: Floats, count: int) -> Floats:
     """Rows `x[t], x[t - 1], ...` of `count` lags side by side."""
-    return np.hstack([x[count - 1 - lag : len(x) - lag] for lag in range(count)])
+    return np.concatenate([x[count - 1 - lag : len(x) - lag].T for lag in range(count)]).T
 
 
 def one_step_errors(x: Floats, coefficients: Floats) -> Floats:
     """What an autoregression leaves of centred series; NaN for the first rows."""
     order = len(coefficients)
     errors = np.full(x.shape, np.nan)
-    errors[order:] = lagged(x, order + 1) @ np.hstack([np.eye(x.shape[1]), *-coefficients]).T
+    if x.shape[1] == 1 and len(x) > order:
+        errors[order:, 0] = np.convolve(x[:, 0], np.append(1, -coefficients), "valid")
+    else:
+        errors[order:] = lagged(x, order + 1) @ np.hstack([np.eye(x.shape[1]), *-coefficients]).T
     return errors
 
 

@@ -61,8 +61,9 @@ def is_primitive_function(x: Value) -> bool:
 @builtin("class(x)")
 def class_(x: Value) -> Value:
     """The classes of a value: its class attribute, or else what its type and shape imply."""
-    value = attr(x, "class")
-    return class_attr(class_of(x)) if value is None else value
+    if (value := attr(x, "class")) is not None:
+        return value
+    return classes[0] if len(classes := class_of(x)) == 1 else class_attr(classes)
 
 
 @builtin("oldClass(x)")

@@ -38,6 +38,7 @@ from rlite.runtime.values import (
 )
 
 _CLOSE = 1e-8
+_NUMBERS = (float, int)
 
 generic(__name__, "all.equal(target, current, ...)")
 
@@ -52,6 +53,8 @@ def _differences(r: Evaluator, target: Value, current: Value, dots: Dots) -> lis
 
 
 def _data_class(x: Value) -> str:
+    if type(x) in _NUMBERS:
+        return "numeric"
     if isinstance(x, RObject) and x.classes:
         return x.classes[0]
     return mode_of(x) if dim_of(x) is None else class_of(x)[0]
@@ -83,7 +86,8 @@ def _name_differences(r: Evaluator, target: Value, current: Value) -> list[str]:
 
 
 def _attribute_differences(r: Evaluator, target: Value, current: Value, dots: Dots) -> list[str]:
-    if type(target) is type(current) is float or dots.get("check.attributes", True) is False:
+    are_scalars = type(target) in _NUMBERS and type(current) in _NUMBERS
+    if are_scalars or dots.get("check.attributes", True) is False:
         return []
     messages = []
     if mode_of(target) != mode_of(current):
@@ -100,6 +104,8 @@ def _attribute_differences(r: Evaluator, target: Value, current: Value, dots: Do
 
 
 def _missing_difference(target: Atomic, current: Atomic) -> list[str]:
+    if not (target.has_na() or current.has_na()):
+        return []
     ours, theirs = target.na_mask(), current.na_mask()
     if not np.count_nonzero(ours != theirs):
         return []
@@ -111,9 +117,9 @@ def _mean_difference(
 ) -> tuple[str, float]:
     """The kind of difference and its size."""
     differs = (target == target) & (target != current)
-    if not np.count_nonzero(differs):
+    if not (count := int(np.count_nonzero(differs))):
         return "", 0.0
-    count = len(target) if counts_equal else np.count_nonzero(differs)
+    count = len(target) if counts_equal else count
     gaps = np.abs(target[differs] - current[differs])
     if scale is not None:
         kind = "absolute" if np.all(np.abs(scale - 1) < 1e-7) else "scaled"

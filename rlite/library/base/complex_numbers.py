@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from rlite.estimation.extremes import all_finite
 from rlite.estimation.roots import polynomial_roots
 from rlite.library.api import MISSING, Count, Doubles, Missing, RError, Value, builtin
 from rlite.runtime.arithmetic import recycle
@@ -61,7 +62,9 @@ def make_complex(
 @builtin("polyroot(z)")
 def polyroot(z: Value) -> Array:
     """The complex roots of a polynomial, whose coefficients are given from the constant up."""
-    coefficients = np.trim_zeros(as_complexes(z), "b")
-    if not np.isfinite(coefficients).all():
+    coefficients = as_complexes(z)
+    if not all_finite(coefficients):
         raise RError("invalid polynomial coefficient")
+    while len(coefficients) and not coefficients.item(-1):
+        coefficients = coefficients[:-1]
     return polynomial_roots(coefficients[::-1])

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable
-from functools import lru_cache, partial
-from typing import Any
+from functools import lru_cache
 
 import numpy as np
 
-from rlite.estimation.threads import LONG, in_blocks
+from rlite.estimation.searching import count_up_to
 from rlite.library.api import Count, Doubles, Lazy, RError, Value, builtin, generic, method, option
 from rlite.library.base.factors import relabelled
 from rlite.library.base.shapes import without_fields
@@ -21,55 +19,13 @@ from rlite.runtime.factors import make_factor
 from rlite.runtime.values import NA_INTEGER, Array, Character, Double, Integer, length
 
 _MOST_INTERVALS = 10**7
-_CROWDED = 4  # breaks in one cell
-_FEW_BREAKS = 120
 
 generic(__name__, "cut(x, ...)")
 
 
-def _guided_search(breaks: Array, strictly: bool) -> Callable[[Array], Array] | None:
-    """A search that starts from a table of equal cells; None if some cell holds many breaks."""
-    finite, count = breaks[np.isfinite(breaks)], 4 * len(breaks)
-    if len(finite) < 2 or not 0 < (scale := count / (finite[-1] - finite[0])) < np.inf:
-        return None
-
-    def cells(x: Array) -> Array:
-        return np.clip((x - finite[0]) * scale, 0, count).astype(np.intp)
-
-    sizes = np.bincount(cells(breaks), minlength=count + 1)
-    before, edges, most = sizes.cumsum() - sizes, np.append(breaks, np.nan), sizes.max()
-
-    def search(x: Array) -> Array:
-        passed = before.take(cells(x), mode="clip")
-        for _ in range(most):
-            passed += x > edges.take(passed) if strictly else x >= edges.take(passed)
-        return passed
-
-    return search if most <= _CROWDED else None
-
-
-def _breaks_passed(x: Array, breaks: Array, strictly: bool) -> Array:
-    """How many of the sorted breaks each number has passed, or reached; arbitrary for NaN."""
-    if len(breaks) > _FEW_BREAKS or len(x) < 4000:
-        side: Any = "left" if strictly else "right"
-        if len(x) < LONG:
-            return breaks.searchsorted(x, side)
-        guided = _guided_search(breaks, strictly) if len(breaks) < len(x) / 16 else None
-        search = guided or partial(breaks.searchsorted, side=side)
-        return np.concatenate(in_blocks(lambda part: search(x[part]), len(x)))
-
-    def compared(part: slice) -> Array:  # far faster than searching
-        passed = np.zeros(len(numbers := x[part]), dtype=np.int8)
-        for edge in breaks:
-            passed += (numbers > edge if strictly else numbers >= edge).view(np.int8)
-        return passed
-
-    return np.concatenate(in_blocks(compared, len(x)), dtype=np.int32)
-
-
 def bin_codes(x: Array, breaks: Array, right: bool, include_lowest: bool) -> Array:
     """The zero-based interval between sorted breaks that holds each number, or -1."""
-    codes = _breaks_passed(x, breaks, right)
+    codes = count_up_to(breaks, x, right)
     codes -= 1
     codes[codes == len(breaks) - 1] = -1
     if include_lowest:
@@ -175,7 +131,7 @@ def find_interval(
     if Double(breaks).has_na() or np.count_nonzero(breaks[1:] < breaks[:-1]):
         raise RError("'vec' must be sorted non-decreasingly and not contain NAs")
     numbers = as_doubles(without_fields(x.force()))  # R evaluates `vec` first
-    found = _breaks_passed(numbers, breaks, left_open).astype(np.int32)
+    found = count_up_to(breaks, numbers, left_open).astype(np.int32)
     if rightmost_closed and len(breaks):
         found[numbers == breaks[0 if left_open else -1]] = 1 if left_open else len(breaks) - 1
     if all_inside:

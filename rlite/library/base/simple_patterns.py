@@ -29,7 +29,7 @@ Spans = tuple[Array, Array]  # where matches begin in a joined text, and where t
 _STARTS, _ENDS, _BOUNDARY = ("^", r"\A"), ("$", r"\Z"), r"\b"
 _WIDEST, _MOST_BRANCHES, _FEW_RANGES = 40, 6, 4
 _SAMPLE = 2000  # letters
-_SPARSE = 40  # letters to a candidate, from which it is quicker to test just those
+_SPARSE = 400  # letters to a candidate, from which it is quicker to test just those
 
 
 class _Members:

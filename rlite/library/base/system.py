@@ -6,6 +6,7 @@ import gc
 import os
 import sys
 import time
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -14,7 +15,9 @@ from rlite.runtime.build import class_attr, logicals, matrix, strings
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.collation import collation_key
 from rlite.runtime.errors import Quit
-from rlite.runtime.values import NA_REAL, Character, Function, Logical, RList, length
+from rlite.runtime.values import NA_REAL, Character, Function, Logical, RList, Vector, length
+
+_MOST_SIZED = 1000  # elements of a list
 
 
 @builtin('Sys.getenv(x = NULL, unset = "", names = NA)')
@@ -150,6 +153,17 @@ def _peak_bytes() -> float:
     )
 
 
+def _rough_bytes(values: Sequence[Value]) -> float:
+    """What the vectors among some values hold. A sample stands for a long list."""
+    sample, total = values[:: len(values) // 100 + 1] if len(values) > _MOST_SIZED else values, 0.0
+    for x in sample:
+        if isinstance(x, Vector) and type(x) is x.plain:  # a deferred one is left unmade
+            total += 8 * len(x) + _rough_bytes(x.data) if isinstance(x, RList) else x.data.nbytes
+        else:
+            total += 8 * length(x)
+    return total * len(values) / max(len(sample), 1)
+
+
 @builtin("gc(verbose = FALSE, reset = FALSE, full = TRUE)", ignore=("verbose", "reset", "full"))
 def collect_garbage(r: Evaluator) -> Value:
     """Free memory that is no longer used.
@@ -159,8 +173,7 @@ def collect_garbage(r: Evaluator) -> Value:
     """
     gc.collect()
     objects = sys.getallocatedblocks()
-    workspace = RList([r.global_env.get(name) for name in r.global_env.names()])
-    used = float(r.call("object.size", workspace).data[0]) / 8
+    used = _rough_bytes([r.global_env.get(name) for name in r.global_env.names()]) / 8
     cells = np.array([[objects, np.nan, np.nan], [used, np.nan, _peak_bytes() / 8]])
     table = np.stack([cells, np.ceil(cells * [[56], [8]] / 2**20 * 10) / 10], axis=2).reshape(2, 6)
     columns = ("used", "(Mb)", "gc trigger", "(Mb)", "max used", "(Mb)")

@@ -4,27 +4,34 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
 from rlite.library.api import Dots, Evaluator, RError, Value, builtin, method
-from rlite.runtime.build import boxed, class_attr, doubles, strings
+from rlite.runtime.build import class_attr, doubles, strings
 from rlite.runtime.coerce import as_doubles
+from rlite.runtime.letters import encoded
 from rlite.runtime.number_text import number_text
+from rlite.runtime.repeats import LONG
+from rlite.runtime.texts import texts_of
 from rlite.runtime.values import (
+    Atomic,
+    Attrs,
     Call,
     Character,
     Closure,
     Integer,
-    Logical,
     Pairlist,
     RList,
     RowNumbers,
     Symbol,
-    Vector,
 )
 
 _NODE, _VECTOR_HEADER, _POINTER = 56, 48, 8  # bytes in a 64-bit GNU R
+_ELEMENT_BYTES = {"raw": 1, "logical": 4, "integer": 4, "double": 8, "complex": 16}
+_POOLS = (0, 8, 16, 32, 48, 64, 128)  # the sizes that small vectors are rounded up to
+_POOLED = [min(pool for pool in _POOLS if pool >= size) for size in range(_POOLS[-1] + 1)]
 _UNITS = {
     "legacy": (1024, ("b", "Kb", "Mb", "Gb", "Tb", "Pb")),
     "IEC": (1024, ("B", "KiB", "MiB", "GiB", "TiB", "PiB")),
@@ -33,8 +40,24 @@ _UNITS = {
 
 
 def _vector_bytes(size: int) -> int:
-    pools = (0, 8, 16, 32, 48, 64, 128)
-    return _VECTOR_HEADER + next((pool for pool in pools if size <= pool), -(-size // 8) * 8)
+    return _VECTOR_HEADER + (_POOLED[size] if size < len(_POOLED) else -(-size // 8) * 8)
+
+
+def _text_bytes(x: Character) -> int:
+    """Each distinct string counts once."""
+    if len(x) < LONG:
+        return sum([_vector_bytes(len(encoded(text)) + 1) for text in {*x.data.tolist()} - {None}])
+    if (repeats := (texts := texts_of(x)).repeats) is not None:
+        return _text_bytes(repeats.entries.vector())
+    sizes = np.empty(len(x), np.intp)
+    for part, text in texts.blocks():
+        if text is not None and text.codes.itemsize == 1:
+            sizes[part] = text.sizes
+        else:
+            sizes[part] = [len(encoded(each)) for each in texts.present(part)]
+    sizes[texts.missing] = -1
+    tally = zip(*np.unique(sizes.take(texts.firsts()), return_counts=True), strict=True)
+    return sum(int(count) * _vector_bytes(int(size) + 1) for size, count in tally if size >= 0)
 
 
 def _linked_bytes(pairs: Iterable[tuple[str | None, Value]]) -> int:
@@ -45,27 +68,32 @@ def _counts_up(numbers: Integer) -> bool:
     return np.array_equal(numbers.data, np.arange(1, len(numbers) + 1))
 
 
+def _attribute_bytes(attrs: Attrs) -> int:
+    rows = attrs.get("row.names")
+    if isinstance(rows, Integer) and not isinstance(rows, RowNumbers) and _counts_up(rows):
+        attrs = {**attrs, "row.names": RowNumbers(len(rows))}
+    return _linked_bytes(attrs.items())
+
+
 def _size(value: Value) -> int:
-    x = boxed(value)
+    if type(value) in (float, int, bool):
+        return _VECTOR_HEADER + 8
+    if type(value) is str:
+        return _VECTOR_HEADER + _POINTER + _vector_bytes(len(encoded(value)) + 1)
+    x: Any = value
     if x is None:
         return 0
     if isinstance(x, RowNumbers):
         return _vector_bytes(8 * bool(len(x)))
     if isinstance(x, Pairlist):
         return _linked_bytes(x.items())
-    attrs = {} if isinstance(x, Symbol) else dict(x.attrs or {})
-    if isinstance(rows := attrs.get("row.names"), Integer) and _counts_up(rows):
-        attrs["row.names"] = RowNumbers(len(rows))
-    size = _linked_bytes(attrs.items())
+    size = 0 if isinstance(x, Symbol) or not x.attrs else _attribute_bytes(x.attrs)
     if isinstance(x, RList):
         return size + _vector_bytes(_POINTER * len(x)) + sum(map(_size, x.data))
     if isinstance(x, Character):
-        texts = (text.encode(errors="surrogateescape") for text in set(x.data.tolist()) - {None})
-        return (
-            size + _vector_bytes(_POINTER * len(x)) + sum(_vector_bytes(len(t) + 1) for t in texts)
-        )
-    if isinstance(x, Vector):
-        return size + _vector_bytes(len(x) * (4 if isinstance(x, Logical) else x.data.itemsize))
+        return size + _vector_bytes(_POINTER * len(x)) + _text_bytes(x)
+    if isinstance(x, Atomic):
+        return size + _vector_bytes(len(x) * _ELEMENT_BYTES[x.kind])
     if isinstance(x, Call):
         return size + _linked_bytes([(None, x.function), *x.items()])
     if isinstance(x, Closure):

@@ -1,0 +1,11 @@
+# Sizes, serialization, numbers among words and searches, on vectors long enough to go in bulk.
+set.seed(1)
+x <- c(paste0("é", 1:1500), NA, "", strrep("a", 1:600)); y <- c(paste0("a", sample(3000)), NA, "a1")
+for (v in list(x, y, rep(y[1:10], 500), c(NA, rep("", 2000)), as.list(1:300), list(1, "a", TRUE, 2i), 1:1e4 + 0L, iris)) print(object.size(v))
+for (l in list(as.list(c(1:500, NA, 1:500)), as.list(c(runif(500), NA, NaN, -2147483648, runif(300))), c(as.list(1:300), "a", as.list(runif(300))))) {
+  s <- serialize(l, NULL); print(c(length(s), sum(as.integer(s[24:3000])), identical(unserialize(s), l), identical(unserialize(serialize(l, NULL, xdr = FALSE)), l)))
+}
+t <- c(paste0("$", 1:400), "Inf", " 1e5 ", "0x1A", "NA", NA, "", "nan", "infinity", "1d2", "-.5", "12kg", 1:1000); z <- suppressWarnings(as.numeric(t)); print(z[398:414]); print(sum(is.na(z)))
+a <- array(1:120, 2:5); print(a[, 2, c(3, 1), 5]); print(a[2, 2, 1, ]); print(a[, , 0, 1]); print(a[, 3, , 2, drop = FALSE])
+u <- c(rnorm(9000), NA, Inf, -Inf, 0); for (k in c(3, 60, 300, 5000)) { b <- sort(c(0, rnorm(k))); print(c(sum(findInterval(u, b), na.rm = TRUE), sum(findInterval(u, b, left.open = TRUE), na.rm = TRUE), sum(approx(b, seq_along(b), u)$y, na.rm = TRUE))) }
+print(embed(cbind(1:4, 5:8), 2)); print(ar(lh)$resid[1:6])
