@@ -8,6 +8,7 @@ from itertools import product
 import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
+from rlite.estimation.kernels import kernel
 from rlite.estimation.threads import CORES, LONG, gathered, in_blocks, in_threads
 
 SHORT = 1024  # up to this length, numpy's own stable sort is as quick
@@ -146,3 +147,28 @@ def ascii_order(letters: Indices, weights: Sequence[bytes]) -> Indices:
             return places
         open_, rows, key = open_.take(tied), rows.take(tied), key.take(tied)
         key = np.cumsum(np.diff(key, prepend=key[0]) != 0)
+
+
+@kernel(lambda data, *rest: 12 * len(data))
+def _find(data: Floats, low: int, high: int, place: int) -> None:
+    """Hoare's (1971) FIND: put in its place what belongs there, among `low` to `high`."""
+    while low < high:
+        pivot, i, j = data[place], low, high
+        while i <= j:
+            while data[i] < pivot:
+                i += 1
+            while pivot < data[j]:
+                j -= 1
+            if i <= j:
+                data[i], data[j] = data[j], data[i]
+                i, j = i + 1, j - 1
+        low, high = i if j < place else low, j if place < i else high
+
+
+def sort_partly(data: Floats, places: list[int], low: int, high: int) -> None:
+    """Put some places right, each with the lesser elements before it; the middle one goes first."""
+    if places:
+        middle = max(sum(place <= (low + high) // 2 for place in places) - 1, 0)
+        _find(data, low, high, places[middle])
+        sort_partly(data, places[:middle], low, places[middle] - 1)
+        sort_partly(data, places[middle + 1 :], places[middle] + 1, high)

@@ -165,7 +165,8 @@ def array_lines(x: Vector, style: Style) -> Iterator[str]:
         for axis, index in enumerate(reversed(place), start=2):
             names = dimnames[axis]
             title = "" if titles is None or names is None else f"{titles[axis]} = "
-            heading += f", {title}{index + 1 if names is None else names[index] or 'NA'}"
+            label = index + 1 if names is None else names[index]
+            heading += f", {title}{'NA' if label is None else label}"
         yield from (heading, "")
         part = x.like(x.data[number * size : (number + 1) * size])
         yield from _grid_lines(part, dim, dimnames, titles, style, dim[0], dim[1])

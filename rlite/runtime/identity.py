@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,6 +24,25 @@ from rlite.runtime.values import (
 )
 
 _BLOCK = 8192  # elements to compare at a time
+
+
+class Rules(NamedTuple):
+    """What counts as a difference."""
+
+    are_zeros_alike: bool = True
+    are_nans_alike: bool = True
+    are_attributes_unordered: bool = True
+    are_environments_alike: bool = False
+
+
+_USUAL = Rules()
+
+
+def _same_bits(x: Array, y: Array, rules: Rules) -> bool:
+    """Of equal doubles, whether the signs of zeros and the kinds of NaN agree where they must."""
+    x, y = (np.ascontiguousarray(each).view(np.float64) for each in (x, y))
+    counts = np.where(np.isnan(x), not rules.are_nans_alike, not rules.are_zeros_alike)
+    return x[counts].tobytes() == y[counts].tobytes()
 
 
 def _same_doubles(x: Array, y: Array) -> bool:
@@ -49,28 +70,32 @@ def _same_elements(x: Atomic, y: Atomic) -> bool:
     return all(_same_block(a[k : k + _BLOCK], b[k : k + _BLOCK]) for k in range(0, len(a), _BLOCK))
 
 
-def _same_items(x: Sequence[Value], y: Sequence[Value]) -> bool:
-    return len(x) == len(y) and all(map(identical, x, y))
+def _same_items(x: Sequence[Value], y: Sequence[Value], rules: Rules) -> bool:
+    return len(x) == len(y) and all(map(identical, x, y, repeat(rules)))
 
 
-def _same_content(x: RObject, y: RObject) -> bool:
+def _same_content(x: RObject, y: RObject, rules: Rules) -> bool:
     if isinstance(x, Atomic) and isinstance(y, Atomic):
-        return _same_elements(x, y)
+        if rules is _USUAL or x.data.dtype.kind not in "fc":
+            return _same_elements(x, y)
+        return _same_elements(x, y) and _same_bits(x.data, y.data, rules)
     if isinstance(x, RList) and isinstance(y, RList):
-        return _same_items(x.data, y.data)
+        return _same_items(x.data, y.data, rules)
     if isinstance(x, Call) and isinstance(y, Call):
-        return x.names == y.names and _same_items((x.function, *x.args), (y.function, *y.args))
+        left, right = (x.function, *x.args), (y.function, *y.args)
+        return x.names == y.names and _same_items(left, right, rules)
     if isinstance(x, Closure) and isinstance(y, Closure):
-        same_head = x.env is y.env and list(x.formals) == list(y.formals)
-        parts = [(*f.formals.values(), f.definition.body) for f in (x, y)]
-        return same_head and _same_items(*parts)
+        same_home = x.env is y.env or rules.are_environments_alike
+        left, right = ((*f.formals.values(), f.definition.body) for f in (x, y))
+        return same_home and list(x.formals) == list(y.formals) and _same_items(left, right, rules)
     return getattr(x, "name", None) == getattr(y, "name", None)
 
 
-def identical(left: Value, right: Value) -> bool:
+def identical(left: Value, right: Value, rules: Rules = _USUAL) -> bool:
     if left is right:
         return True
-    if type(left) is type(right) and not isinstance(left, RObject) and left == left:
+    is_scalar = type(left) is type(right) and not isinstance(left, RObject)
+    if is_scalar and left == left and (left or rules.are_zeros_alike or type(left) is not float):
         return left == right
     x, y = boxed(left), boxed(right)
     if not isinstance(x, RObject) or not isinstance(y, RObject) or x.kind != y.kind:
@@ -79,6 +104,7 @@ def identical(left: Value, right: Value) -> bool:
         return False
     if x.attrs or y.attrs:
         a, b = x.attrs or {}, y.attrs or {}
-        if a.keys() != b.keys() or not all(identical(a[name], b[name]) for name in a):
+        same_names = a.keys() == b.keys() if rules.are_attributes_unordered else list(a) == list(b)
+        if not same_names or not all(identical(a[name], b[name], rules) for name in a):
             return False
-    return _same_content(x, y)
+    return _same_content(x, y, rules)

@@ -139,9 +139,15 @@ def isa(x: Value, what: Strings) -> bool:
     " ignore.environment = FALSE, ignore.srcref = TRUE, extptr.as.ref = FALSE)",
     ignore=("ignore.bytecode", "extptr.as.ref"),
 )
-def identical(x: Value, y: Value) -> bool:
+def identical(
+    x: Value, y: Value, num_eq: bool, single_na: bool, attrib_as_set: bool, ignore_environment: bool
+) -> bool:
     """Whether two values are exactly the same, in type and attributes too."""
-    return identity.identical(x, y)
+    if num_eq and single_na and attrib_as_set and not ignore_environment:
+        return identity.identical(x, y)
+    return identity.identical(
+        x, y, identity.Rules(num_eq, single_na, attrib_as_set, ignore_environment)
+    )
 
 
 def _calling_frame(caller: Environment, name: str) -> Frame:

@@ -6,9 +6,11 @@ import math
 import string
 import sys
 
-from rlite.library.api import define
+import numpy as np
+
+from rlite.library.api import LazyValue, define
 from rlite.runtime.build import named_list, strings
-from rlite.runtime.values import MAX_INTEGER
+from rlite.runtime.values import MAX_INTEGER, RList
 
 _MONTHS = (
     "January", "February", "March", "April", "May", "June", "July", "August", "September",
@@ -37,6 +39,19 @@ _MACHINE = {
     "sizeof.time_t": 8,
 }
 
+
+def _machine() -> RList:
+    """With the limits of `long double`, if it is longer than `double` here."""
+    wide = np.finfo(np.longdouble)
+    limits = {
+        "eps": float(wide.eps), "neg.eps": float(wide.epsneg), "digits": wide.nmant + 1,
+        "rounding": 5, "guard": 0, "ulp.digits": wide.machep, "neg.ulp.digits": wide.negep,
+        "exponent": wide.nexp, "min.exp": wide.minexp, "max.exp": wide.maxexp,
+    }  # fmt: skip
+    extra = {f"longdouble.{name}": limit for name, limit in limits.items()}
+    return named_list(_MACHINE | extra if wide.eps < _DOUBLE.epsilon else _MACHINE)
+
+
 define(__name__, "pi", math.pi)
 define(__name__, "T", True)
 define(__name__, "F", False)
@@ -44,4 +59,4 @@ define(__name__, "letters", strings(list(string.ascii_lowercase)))
 define(__name__, "LETTERS", strings(list(string.ascii_uppercase)))
 define(__name__, "month.name", strings(_MONTHS))
 define(__name__, "month.abb", strings([month[:3] for month in _MONTHS]))
-define(__name__, ".Machine", named_list(_MACHINE))
+define(__name__, ".Machine", LazyValue(_machine))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from rlite.interpreter.parameters import to_strings
-from rlite.library.api import Evaluator, RError, Value, builtin, generic, method, warn
+from rlite.library.api import Evaluator, Invisible, RError, Value, builtin, generic, method, warn
 from rlite.printing.text import plural
 from rlite.runtime import frames
 from rlite.runtime.attributes import attr, dim_of, is_object, set_attr
@@ -43,9 +43,9 @@ generic(__name__, "`row.names<-`(x, value)", strict=True)
 
 
 @method("row.names.default(x)")
-def row_names_default(r: Evaluator, x: Value) -> Value:
+def row_names_default(r: Evaluator, x: Value) -> Value | Invisible:
     """The names of the rows of a data frame or matrix."""
-    return None if dim_of(x) is None else r.call("rownames", x)
+    return Invisible(None) if dim_of(x) is None else r.call("rownames", x)
 
 
 @method("row.names.data.frame(x)")

@@ -130,10 +130,10 @@ def is_in(x: Value, table: Value) -> Value:
     return Logical((matched_places(x, table) >= 0).view(np.int8))
 
 
-@builtin("is.element(el, table)")
-def is_element(el: Value, table: Value) -> Any:
-    """For each element of `el`, whether `table` holds it."""
-    return is_in(el, table)
+@builtin("is.element(el, set)")
+def is_element(el: Value, set_: Value) -> Any:
+    """For each element of `el`, whether `set` holds it."""
+    return is_in(el, set_)
 
 
 def _repeats(x: Vector, from_last: bool, incomparables: Value = False) -> Array:

@@ -15,6 +15,7 @@ from rlite.formula.matrices import axis_labels, axis_names
 from rlite.formula.qr import qr_list, qr_of
 from rlite.library.api import (
     Choice,
+    Count,
     Doubles,
     Evaluator,
     Missing,
@@ -114,8 +115,15 @@ def _declare_transform(name: str, doc: str, apply: Callable[[Householder, Array]
 
 _declare_transform("qy", "`Q %*% y`.", Householder.qy)
 _declare_transform("qty", "`t(Q) %*% y`.", Householder.qty)
-_declare_transform("fitted", "The least-squares fit to `y`.", Householder.fitted)
 _declare_transform("resid", "The least-squares residuals of `y`.", Householder.residuals)
+
+
+@builtin("qr.fitted(qr, y, k = qr$rank)")
+def qr_fitted(qr: Value, y: Value, k: Count) -> Value:
+    """The least-squares fit to `y`, on the first `k` columns."""
+    if k > (parts := _decomposition(qr)).rank:
+        raise RError("'k' is too large")
+    return from_array(parts._replace(rank=k).fitted(_right_side(parts, y)), boxed(y).attrs)
 
 
 @builtin("qr.Q(qr, complete = FALSE, Dvec)")
@@ -138,11 +146,15 @@ def qr_r(qr: RList, complete: bool) -> Value:
 
 
 @builtin("qr.X(qr, complete = FALSE, ncol)")
-def qr_x(qr: RList) -> Value:
-    """The matrix that was decomposed."""
+def qr_x(qr: RList, complete: bool, ncol: Count | None) -> Value:
+    """The matrix that was decomposed; any columns beyond its own complete an orthogonal basis."""
     parts = _decomposition(qr)
-    restored = parts.qy(np.triu(parts.qr))[:, np.argsort(parts.pivot)]
-    return matrix(restored, axis_labels(qr["qr"], 0), _original_names(qr, parts.pivot))
+    rows, own = parts.qr.shape
+    count = ncol if ncol is not None else rows if complete else min(rows, own)
+    upper, names = np.eye(rows, max(count, own)), _original_names(qr, parts.pivot)
+    upper[:, :own] = np.triu(parts.qr)[:, np.argsort(parts.pivot)]
+    labels = None if names is None or count > own else names[:count]
+    return matrix(parts.qy(upper[:, :count]), axis_labels(qr["qr"], 0), labels)
 
 
 def _regression(a: Value, b: Double, tol: float) -> Value:

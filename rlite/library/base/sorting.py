@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from rlite.estimation.sorting import sorted_copy
+from rlite.estimation.sorting import SHORT, sort_partly, sorted_copy
 from rlite.library.api import (
     Choice,
     Dots,
@@ -23,7 +23,7 @@ from rlite.runtime import ordering
 from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import attr, inherits, is_numeric, is_object, only_names
 from rlite.runtime.build import boxed, from_array, labels, name_attrs, named_list
-from rlite.runtime.coerce import as_logicals, as_vector
+from rlite.runtime.coerce import as_doubles, as_integers, as_logicals, as_vector
 from rlite.runtime.evaluator import current
 from rlite.runtime.frames import row_count
 from rlite.runtime.ordering import one_based
@@ -125,14 +125,29 @@ def sort_list(x: Value, na_last: Value, decreasing: bool, method: SortMethod | N
 generic(__name__, "sort(x, decreasing = FALSE, ...)", strict=True)
 
 
+def _partly_sorted(x: Vector, places: Array, na_last: Value) -> Value:
+    """Many places, or a long vector, are soonest put right by sorting all."""
+    whole = as_vector(sort_default(x, False, na_last, None, False))
+    if len(outside := places[(places < 1) | (places > len(whole))]):
+        raise RError(f"index {outside[0]} outside bounds")
+    if len(places) > 10 or len(x) > SHORT or not isinstance(x, Atomic):
+        return whole
+    known = take(x, np.flatnonzero(~x.na_mask()))
+    if len(known) < len(whole):
+        return whole
+    ranks = as_doubles(current().call("rank", known, ties_method="min")).copy()
+    sort_partly(ranks, sorted({place - 1 for place in places.tolist()}), 0, len(ranks) - 1)
+    return take(whole, ranks.astype(np.intp) - 1)
+
+
 @method(
     "sort.default(x, decreasing = FALSE, na.last = NA, partial = NULL, method = NULL,"
     " index.return = FALSE, ...)",
-    ignore=("partial",),
 )
 def sort_default(
-    x: Value, decreasing: Value, na_last: Value, method: SortMethod | None, index_return: bool
-) -> Value:
+    x: Value, decreasing: Value, na_last: Value, method: SortMethod | None, index_return: bool,
+    partial: Value = None,
+) -> Value:  # fmt: skip
     """The elements in increasing or decreasing order; NAs are dropped unless `na.last` says."""
     if type(decreasing) is not bool:
         if length(decreasing) != 1 or is_numeric(decreasing):
@@ -140,6 +155,10 @@ def sort_default(
                 "'decreasing' must be a length-1 logical vector.\nDid you intend to set 'partial'?"
             )
         decreasing = bool(as_logicals(decreasing)[0] == 1)
+    if partial is not None and not is_object(x):
+        if decreasing or index_return:
+            raise RError("unsupported options for partial sorting")
+        return _partly_sorted(as_vector(x).replace_attrs(None), as_integers(partial), na_last)
     if isinstance(x, (Double, Integer)) and not x.attrs and not index_return:
         has_na = x.has_na()
         if not has_na or na_last is NA:
@@ -161,13 +180,13 @@ def sort_default(
 @builtin(
     "sort.int(x, partial = NULL, na.last = NA, decreasing = FALSE, method = NULL,"
     " index.return = FALSE)",
-    ignore=("partial",),
 )
 def sort_int(
-    x: Value, decreasing: bool, na_last: Value, method: SortMethod | None, index_return: bool
-) -> Value:
+    x: Value, decreasing: bool, na_last: Value, method: SortMethod | None, index_return: bool,
+    partial: Value,
+) -> Value:  # fmt: skip
     """Sort a vector, without looking for a method of `sort`."""
-    return sort_default(x, decreasing, na_last, method, index_return)
+    return sort_default(x, decreasing, na_last, method, index_return, partial)
 
 
 generic(__name__, "sort_by(x, y, ...)")

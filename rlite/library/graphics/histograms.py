@@ -117,8 +117,8 @@ def hist_default(
 @method(
     'plot.histogram(x, freq = equidist, density = NULL, angle = 45, col = "lightgray",'
     ' border = NULL, lty = NULL, main = paste("Histogram of", x$xname), sub = NULL, xlab = x$xname,'
-    " ylab, xlim = range(x$breaks), ylim = NULL, axes = TRUE, labels = FALSE, add = FALSE,"
-    ' ann = TRUE, log = "", ...)',
+    " ylab, xlim = range(x$breaks), ylim = NULL,"
+    ' log = "", axes = TRUE, labels = FALSE, add = FALSE, ann = TRUE, ...)',
     visible=False,
 )
 def plot_histogram(

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from rlite.library.api import Evaluator, RError, Value, builtin
+from rlite.library.api import Evaluator, RError, Strings, Value, builtin
 from rlite.library.methods.dispatching import Generics, Signature, ranked
 from rlite.library.methods.generics import generic_name, read_signature
 from rlite.library.methods.registry import ANY, HOME, Classes, formal_name
 from rlite.runtime.build import strings
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.collation import collation_key
-from rlite.runtime.values import Attrs, Function
+from rlite.runtime.values import Attrs, Function, RList
 
 
 def _definition(r: Evaluator, f: Value, signature: Value, inherits: bool) -> Function | None:
@@ -101,23 +101,50 @@ def remove_generic(r: Evaluator, f: str) -> bool:
     return generic is not None
 
 
-@builtin("showMethods(f)", visible=False)
-def show_methods(r: Evaluator, f: Value) -> None:
-    """List the signatures that a generic has methods for."""
-    generic = r.state(Generics).get(name := generic_name(f))
-    if generic is None:
-        return r.out.lines(["", f'Function "{name}":', " <not an S4 generic function>"])
-    is_own = generic.default is None and not generic.is_internal
-    r.out.line(f"Function: {name} (package {HOME if is_own else 'base'})")
+def _show_signatures(
+    r: Evaluator, name: str, classes: set[str], has_code: bool, has_heirs: bool
+) -> None:
+    generic = r.state(Generics)[name]
 
     def listed(signature: Signature) -> str:
         return ", ".join(map('{}="{}"'.format, generic.arguments, generic.padded(signature)))
 
-    signatures = {*generic.methods, *generic.inherited, *[(ANY,)] * (generic.default is not None)}
-    for signature in sorted(
-        signatures, key=lambda each: list(map(str.lower, generic.padded(each)))
-    ):
+    heirs = generic.inherited if has_heirs else {}
+    signatures = {*generic.methods, *heirs, *[(ANY,)] * (generic.default is not None)}
+    chosen = [each for each in signatures if not classes or classes.intersection(each)]
+    if classes and not chosen:
+        return
+    is_own = generic.default is None and not generic.is_internal
+    r.out.line(f"Function: {name} (package {HOME if is_own else 'base'})")
+    for signature in sorted(chosen, key=lambda each: list(map(str.lower, generic.padded(each)))):
         r.out.line(listed(signature))
-        if signature in generic.inherited:
-            r.out.line(f"    (inherited from: {listed(generic.inherited[signature])})")
-    return r.out.line()
+        if signature in heirs:
+            r.out.line(f"    (inherited from: {listed(heirs[signature])})")
+        elif has_code:
+            r.out.show(generic.methods.get(signature, generic.default))
+            r.out.lines(["", ""])
+    r.out.line()
+
+
+@builtin(
+    "showMethods(f = character(), where, classes = NULL, includeDefs = FALSE,"
+    " inherited = !includeDefs)",
+    visible=False,
+    ignore=("where",),
+)
+def show_methods(
+    r: Evaluator, f: Value, classes: Strings, includedefs: bool, inherited: bool
+) -> None:
+    """List the signatures that generics have methods for, perhaps only those of some classes."""
+    names = [generic_name(f)] if isinstance(f, Function) else as_strings(f).tolist()
+    for name in names or sorted(r.state(Generics), key=collation_key):
+        if name in r.state(Generics):
+            _show_signatures(r, name, set(classes), includedefs, inherited)
+        else:
+            r.out.lines(["", f'Function "{name}":', " <not an S4 generic function>"])
+
+
+@builtin("findMethod(f, signature, where)", ignore=("where",))
+def find_method(r: Evaluator, f: Value, signature: Value) -> RList:
+    """A list of the environments that hold a method for exactly these classes."""
+    return RList([] if _definition(r, f, signature, False) is None else [r.global_env])

@@ -27,6 +27,10 @@ class Conversions(dict[tuple[str, str], Function]):
     """The functions from `setAs`, by the classes that they convert from and to."""
 
 
+class Replacements(Conversions):
+    """Those that `as<-` uses."""
+
+
 def with_slots(x: RObject, values: dict[str, Any]) -> Any:
     """An instance with these slots set, unchecked."""
     slots = {name: NULL_SLOT if value is None else value for name, value in values.items()}
@@ -147,9 +151,11 @@ def extends(r: Evaluator, class1: Value, class2: Value) -> Any:
 
 
 @builtin("setAs(from, to, def, replace = NULL, where)", visible=False, ignore=("where",))
-def set_as(r: Evaluator, from_: str, to: str, def_: Function) -> None:
-    """Define how `as` converts from one class to another."""
+def set_as(r: Evaluator, from_: str, to: str, def_: Function, replace: Function | None) -> None:
+    """Define how `as` converts from one class to another, and how `as<-` replaces that part."""
     r.state(Conversions)[from_, to] = def_
+    if replace is not None:
+        r.state(Replacements)[from_, to] = replace
 
 
 def _as_relative(r: Evaluator, x: Any, target: str) -> Any:
@@ -201,5 +207,8 @@ def can_coerce(r: Evaluator, object: Value, class_: Value) -> bool:
 @builtin("`as<-`(object, Class, value)")
 def set_part(r: Evaluator, object: Value, class_: Value, value: Value) -> Any:
     """Replace the slots that an instance has from one of its superclasses."""
+    for each in r.state(Classes).paths_of(object):
+        if (replace := r.state(Replacements).get((each, class_name(class_)))) is not None:
+            return r.call(replace, object, value)
     part = as_class(r, value, class_, True)
     return with_slots(boxed(object), slots_of(part) if is_formal(part) else {DATA: part})

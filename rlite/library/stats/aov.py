@@ -118,7 +118,6 @@ def _stratified(
 
 @builtin(
     "aov(formula, data = NULL, projections = FALSE, qr = TRUE, contrasts = NULL, ...)",
-    ignore=("qr",),
 )
 def aov(
     r: Evaluator,
@@ -126,6 +125,7 @@ def aov(
     formula: Value,
     data: Lazy,
     projections: bool,
+    qr: bool,
     contrasts: Value,
     dots: LazyDots,
 ) -> RList:
@@ -141,6 +141,8 @@ def aov(
     parts = fit_frame(source, call, contrasts)
     if projections:
         parts["projections"] = r.call("proj", fit_list(parts, _classes(parts)))
+    if not qr:
+        parts.pop("qr", None)
     return fit_list(parts, _classes(parts))
 
 

@@ -184,7 +184,7 @@ def _projected(r: Evaluator, fit: RList, axes: Vector, newdata: Value) -> Value:
                 "'newdata' does not have named columns matching one or more of the original columns"
             )
         if given != wanted or len(set(given)) < len(given):
-            newdata = r.call("[", newdata, True, strings(names), drop=False)
+            newdata = r.call("[", newdata, MISSING, strings(names), drop=False)
     elif dim[1] != len(real_matrix(axes)):
         raise RError("'newdata' does not have the correct number of columns")
     return r.call("%*%", scale_default(newdata, fit["center"], fit["scale"]), axes)

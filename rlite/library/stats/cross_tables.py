@@ -171,13 +171,12 @@ def add_margins(r: Evaluator, a: Vector, margin: Value, fun: Lazy | Missing, qui
         functions = _margin_functions(r, fun, len(axes))
     values = as_doubles(a).reshape(a.dim, order="F")
     dimnames = [
-        [""] * extent if names is None else names.tolist()
-        for extent, names in zip(a.dim, a.dimnames or [None] * len(a.dim), strict=True)
+        None if names is None else names.tolist() for names in a.dimnames or [None] * len(a.dim)
     ]
     for axis, labelled in zip(axes, functions, strict=True):
         added = [_margin(r, values, axis, function) for _, function in labelled]
         values = np.concatenate([values, *added], axis)
-        dimnames[axis] += [
+        dimnames[axis] = (dimnames[axis] or [""] * a.dim[axis]) + [
             name or f"Margin {axis + 1}.{k + 1}" for k, (name, _) in enumerate(labelled)
         ]
     if not quiet and fun is not MISSING and len(axes) > 1:

@@ -131,6 +131,14 @@ def branch_of(x: Value, dots: Dots) -> Value:
     return boxed(subset2(x, dots.values)).with_attrs(_CLASS)
 
 
+@method("cophenetic.dendrogram(x)")
+def cophenetic_dendrogram(r: Evaluator, x: Value) -> Value:
+    """For each pair of leaves, from left to right, the height at which they join."""
+    order = (tree := r.call("as.hclust", x))["order"]
+    heights = r.call("as.matrix", r.call("cophenetic", tree))
+    return r.call("as.dist", r.call("[", heights, order, order))
+
+
 @builtin("order.dendrogram(x)")
 def order_dendrogram(x: Value) -> Value:
     """The numbers of the leaves, from left to right."""

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Literal
 
 import numpy as np
 
@@ -30,6 +29,7 @@ from rlite.library.api import (
     RError,
     Value,
     builtin,
+    not_supported,
     warn,
 )
 from rlite.library.stats.families import as_family, numerical_family
@@ -40,8 +40,9 @@ from rlite.runtime.build import Labels, doubles, labels, name_attrs, named_list,
 from rlite.runtime.coerce import as_condition, as_doubles
 from rlite.runtime.evaluator import current
 from rlite.runtime.frames import row_count, row_names
+from rlite.runtime.identity import identical
 from rlite.runtime.language import list_arguments
-from rlite.runtime.values import NA_REAL, Array, Double, RList, Vector
+from rlite.runtime.values import NA_REAL, Array, Attrs, Double, RList, Vector
 
 _UNSET = dict.fromkeys(("start", "etastart", "mustart", "n"))
 
@@ -173,7 +174,7 @@ def estimate_parts(
             cases, weights = x.cases(step.informative), np.zeros(len(response.y))
             weights[step.informative] = step.weights
         linear["effects"], linear["R"] = problem.effects(x.names), problem.triangle(x.names)
-        linear["qr"] = problem.qr(cases.attrs, for_glm=True)
+        linear["qr"] = problem.qr(lambda: _shape_only(cases.attrs()), for_glm=True)
     count = int(np.count_nonzero(response.weights))
     return {
         "coefficients": doubles(coefficients, shared_labels(tuple(x.names)) if x.names else None),
@@ -275,6 +276,10 @@ def frame_parts(
     return parts
 
 
+def _shape_only(attrs: Attrs) -> Attrs:
+    return {name: value for name, value in attrs.items() if name in ("dim", "dimnames")}
+
+
 @builtin(
     "glm(formula, family = gaussian, data, weights, subset, na.action, start = NULL, etastart,"
     ' mustart, offset, control = list(...), model = TRUE, method = "glm.fit", x = FALSE, y = TRUE,'
@@ -296,7 +301,7 @@ def glm(
     offset: Quoted | None,
     control: RList | Missing,
     model: bool,
-    method: Literal["glm.fit", "model.frame"],
+    method: Value,
     x: bool,
     y: bool,
     singular_ok: bool,
@@ -304,11 +309,14 @@ def glm(
     dots: Dots,
 ) -> RList:
     """Fit a generalized linear model, such as a logistic or a Poisson regression."""
+    is_frame_only = identical(method, "model.frame")
+    if not (is_frame_only or identical(method, "glm.fit") or method is r.find_function("glm.fit")):
+        raise not_supported("a 'method' other than glm.fit")
     chosen = r.call("gaussian") if family is MISSING else as_family(r, family, caller)
     extras = {"weights": weights, "etastart": etastart, "mustart": mustart, "offset": offset}
     fitted_data, kept_data = frames.readings(r, data)
     frame = frames.model_frame(r, formula, fitted_data, subset, na_action, extras, True)
-    if method == "model.frame":
+    if is_frame_only:
         return frame
     if isinstance(control, Missing):
         settings = r.call("glm.control", dots) if len(dots) else _USUAL_CONTROL

@@ -11,8 +11,9 @@ from rlite.estimation.arrays import distinct
 from rlite.estimation.extremes import finite, present
 from rlite.estimation.hypothesis import ranks
 from rlite.estimation.hypothesis.outcome import normal_p_value, sided
+from rlite.estimation.hypothesis.scale_ratios import exact_ratio, normal_ratio
 from rlite.estimation.hypothesis.wilcoxon import EXACT_BELOW, Wilcoxon
-from rlite.library.api import Choice, Lazy, Promise, RError, Value, method, not_supported, warn
+from rlite.library.api import Choice, Lazy, Promise, RError, Value, method, warn
 from rlite.library.stats import samples
 from rlite.library.stats.data_names import data_name
 from rlite.library.stats.htest import (
@@ -28,7 +29,7 @@ from rlite.runtime.attributes import dim_of
 from rlite.runtime.coerce import as_doubles, as_vector
 from rlite.runtime.factors import factor_codes, levels_of
 from rlite.runtime.ordering import sort_key
-from rlite.runtime.values import Array, Character, RList
+from rlite.runtime.values import NA_REAL, Array, Character, RList
 
 formula_test(__name__, "wilcox.test", samples.by_one_or_two_groups, keeps_na=True)
 formula_test(__name__, "kruskal.test", samples.by_groups)
@@ -222,12 +223,11 @@ def mood_test(x: Lazy, y: Lazy, alternative: Choice) -> RList:
 @method(
     f"ansari.test.default(x, y, {ALTERNATIVE}, exact = NULL, conf.int = FALSE,"
     " conf.level = 0.95, ...)",
-    ignore=("conf.level",),
 )
-def ansari_test(x: Lazy, y: Lazy, alternative: Choice, exact: bool | None, conf_int: bool) -> RList:
+def ansari_test(
+    x: Lazy, y: Lazy, alternative: Choice, exact: bool | None, conf_int: bool, conf_level: Value
+) -> RList:
     """The Ansari-Bradley test that two samples with one centre have one scale."""
-    if conf_int:
-        raise not_supported("argument 'conf.int'")
     first, second = present(numbers(x.force())), present(numbers(y.force(), "y"))
     if not len(first) or not len(second):
         raise RError(f"not enough '{'y' if len(first) else 'x'}' observations")
@@ -239,6 +239,17 @@ def ansari_test(x: Lazy, y: Lazy, alternative: Choice, exact: bool | None, conf_
     if exact and not has_ties:
         chances, at = ranks.ansari_chances(len(first), len(second)), int(statistic)
         p_value = sided(alternative, chances[at:].sum(), chances[: at + 1].sum())
+    parts: dict[str, Value] = {}
+    if conf_int:
+        level = confidence_level(conf_level, is_open=True)
+        below = (1 - level) * {"less": 0, "two.sided": 0.5, "greater": 1}[alternative]
+        inverted = exact_ratio if exact and not has_ties else normal_ratio
+        estimate, lower, upper = inverted(first, second, below, 1 - level - below)
+        if math.isnan(lower + upper):
+            warn("cannot compute confidence set, returning NA")
+            lower = upper = NA_REAL
+        parts["conf_int"] = confidence((lower, upper), level)
+        parts["estimate"] = named("ratio of scales", estimate)
     return htest(
         statistic=named("AB", statistic),
         p_value=p_value,
@@ -246,4 +257,5 @@ def ansari_test(x: Lazy, y: Lazy, alternative: Choice, exact: bool | None, conf_
         alternative=alternative,
         method="Ansari-Bradley test",
         data_name=data_name(x, y),
+        **parts,
     )

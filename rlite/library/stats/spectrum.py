@@ -220,6 +220,17 @@ def plot_spec(
     return x
 
 
+def _declare_cross_plot(kind: str) -> None:
+    @builtin(f"plot.spec.{kind}(x, ci = 0.95, ...)", visible=False)
+    def plot(r: Evaluator, x: RList, ci: float, dots: LazyDots) -> None:
+        """Plot the squared coherency or the phase of each pair of series, with limits."""
+        r.call("plot.spec", x, dots, ci=ci, plot_type=kind)
+
+
+_declare_cross_plot("coherency")
+_declare_cross_plot("phase")
+
+
 @builtin('cpgram(ts, taper = 0.1, main, ci.col = "blue")', visible=False)
 def cpgram(r: Evaluator, ts: Lazy, taper: float, main: Value | Missing, ci_col: Value) -> None:
     """Plot the cumulative periodogram, with the band that holds that of white noise."""

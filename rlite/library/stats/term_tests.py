@@ -62,8 +62,8 @@ from rlite.syntax.deparse import deparse
 
 generic(__name__, "add1(object, scope, ...)")
 generic(__name__, "drop1(object, scope, ...)")
-_LM_OPTIONS = 'scale = 0, test = c("none", "Chisq", "F"), k = 2, ...'
-_GLM_OPTIONS = 'scale = 0, test = c("none", "Rao", "LRT", "Chisq", "F"), k = 2, ...'
+_LM_TESTS = 'test = c("none", "Chisq", "F")'
+_GLM_TESTS = 'test = c("none", "Rao", "LRT", "Chisq", "F")'
 _DEFAULT_OPTIONS = 'scale = 0, test = c("none", "Chisq"), k = 2, trace = FALSE, ...'
 ROWS_CHANGED = "number of rows in use has changed: remove missing values?"
 
@@ -273,14 +273,18 @@ def _refit_table(
 
 
 def _declare(name: str, adding: bool) -> None:
-    @method(f"{name}.lm(object, scope, {_LM_OPTIONS}, x, all.cols = TRUE)", ignore=("x",))
+    lm_options = f"{_LM_TESTS}, x = NULL" if adding else f"all.cols = TRUE, {_LM_TESTS}"
+    glm_options = f"{_GLM_TESTS}, x = NULL" if adding else _GLM_TESTS
+    ready_design = ("x",) if adding else ()  # which only saves building it
+
+    @method(f"{name}.lm(object, scope, scale = 0, {lm_options}, k = 2, ...)", ignore=ready_design)
     def for_lm(
         r: Evaluator, object: RList, scope: Value | Missing, scale: float, test: Choice, k: float
     ) -> RList:
         """How the residual sum of squares and the AIC change with each single term."""
         return _linear_table(r, object, Change.of(r, object, scope, adding), scale, test, k)
 
-    @method(f"{name}.glm(object, scope, {_GLM_OPTIONS})")
+    @method(f"{name}.glm(object, scope, scale = 0, {glm_options}, k = 2, ...)", ignore=ready_design)
     def for_glm(
         r: Evaluator, object: RList, scope: Value | Missing, scale: float, test: Choice, k: float
     ) -> RList:

@@ -175,7 +175,9 @@ def ts_plot(r: Evaluator, dots: LazyDots, gpars: RList) -> None:
     given = dots.without(*settings)
     if not len(given):
         raise RError("no time series supplied")
-    series = [Promise.of(as_series(item.force()), item.expr) for item in given]
+    series = list(given)  # plain vectors take the times of any series beside them
+    if not any(inherits(item.force(), "ts") for item in series):
+        series = [Promise.of(as_series(item.force()), item.expr) for item in series]
     looks = with_defaults(named_dots(gpars), **{name: dots.get(name) for name in settings})
     joined = as_vector(bind_series(r, Dots(series, given.names), True))
     _plot_together(r, joined, written(series[0]) if len(joined) == row_count(joined) else "", looks)

@@ -150,6 +150,14 @@ def monthplot(
         r.call(*line, col=col, lty=lty, lwd=lwd)
 
 
+@method('monthplot.StructTS(x, labels = NULL, ylab = choice, choice = "sea", ...)', visible=False)
+def monthplot_structural(
+    r: Evaluator, x: RList, labels: Value, ylab: Value, choice: str, dots: LazyDots
+) -> None:
+    """Plot one component of a structural model season by season."""
+    r.call("monthplot", r.call("[", x["fitted"], MISSING, choice), dots, labels=labels, ylab=ylab)
+
+
 @method('monthplot.stl(x, labels = NULL, ylab = choice, choice = "seasonal", ...)', visible=False)
 def monthplot_stl(
     r: Evaluator, x: RList, labels: Value, ylab: Value, choice: str, dots: LazyDots

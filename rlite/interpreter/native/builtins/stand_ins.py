@@ -92,7 +92,7 @@ _OF_ANY = {
         for (each in bin) counts[each] <- counts[[each]] + 1L
         counts""",
     "%in%(x, table)": ".match(x, table) > 0",
-    "is.element(el, table)": ".match(el, table) > 0",
+    "is.element(el, set)": ".match(el, set) > 0",
     "anyNA(x)": "any(is.na(x))",
     "is.infinite(x)": "!is.finite(x) & !is.na(x)",
     "tcrossprod(x, y = x)": "stopifnot(ncol(x) == ncol(y)); x %*% t(y)",
