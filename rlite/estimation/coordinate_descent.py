@@ -170,16 +170,15 @@ def _follow_link(cases: Cases, own: int) -> None:
                 mean[k, i] = odds[k, i] * share
 
 
-follow_link = Kernel(_follow_link, lambda cases, own: 3 * cases.link.size)
-
-
 @kernel(lambda x, *rest: x.size + 20 * x.shape[1] * (1 + len(rest[5])))
 def newton_step(
     x: Floats, cases: Cases, own: int, beta: Floats, before: Floats, settings: Floats,
     candidates: Indices, active: Indices, l1: float, l2: float, threshold: float, most: int,
-    is_warm: bool, has_intercept: bool,
+    is_warm: bool, has_intercept: bool, follows_link: bool,
 ) -> tuple[int, float, float]:  # fmt: skip
     """Solve one class's weighted problem and update the fit. `before` is room for `beta`.
+
+    Unless it `follows_link`, the means are left for the caller to renew.
 
     Gives the passes made, the change in the intercept, and the largest weighted squared change.
     """
@@ -202,5 +201,6 @@ def newton_step(
                 link[own, i] += step * x[k, i]
     for i in abreast(count):
         link[own, i] += shift
-    _follow_link(cases, own)
+    if follows_link:
+        _follow_link(cases, own)
     return passes, shift, largest

@@ -17,7 +17,7 @@ _TINY = 1e-300
 _FEWEST_STEPS = 5
 # As arrays, which numpy takes sooner than Python's floats.
 _LEAST_CHANCE, _MOST_CHANCE = np.array(LEAST_PROBABILITY), np.array(1 - LEAST_PROBABILITY)
-_TALL_CELLS, _BLOCK_CELLS = 8000, 1 << 16
+_LONG, _TALL_CELLS, _BLOCK_CELLS = 1000, 8000, 1 << 16
 # The two penalties, the threshold, the most passes, and whether the start is warm.
 _Rules = tuple[float, float, float, int, bool]
 
@@ -215,6 +215,7 @@ class _ByResiduals(_Problem):
         self.strong = np.zeros(len(self.x), dtype=bool)
         self.candidates, self.usable_count = self.strong.nonzero()[0], int(self.usable.sum())
         self.is_tall = self.x.size > _TALL_CELLS and 8 * len(self.x) < self.x.shape[1]
+        self.is_long = self.is_tall or len(self.weights) > _LONG  # numpy's `exp` is then quicker
         self.usual_passes = 0.0  # of the latest steps
         self.is_binary = self.family == "binomial" and not (self.y % 1).any()
         self.failures, self.masses = 1 - self.y[0], self.y * self.weights
@@ -278,7 +279,6 @@ class _ByResiduals(_Problem):
         )
         steps = beta - before
         self.link[k] += steps @ x + shift
-        descent.follow_link(cases, k)
         return passes, shift, max(total * shift * shift, float((curvatures * steps * steps).max()))
 
     def _newton_step(self, k: int, l1: float, l2: float, is_warm: bool) -> float:
@@ -290,8 +290,10 @@ class _ByResiduals(_Problem):
         else:
             passes, shift, change = descent.newton_step(
                 self.x, self.cases, k, beta, self.before, self.settings, strong, self.active,
-                *rules, self.options.intercept,
+                *rules, self.options.intercept, not self.is_long,
             )  # fmt: skip
+        if self.is_long:
+            self.mean[:] = mean_response(self.family, self.link)
         self.passes += passes
         self.usual_passes += (passes - self.usual_passes) / 6
         self.intercepts[k] += shift
