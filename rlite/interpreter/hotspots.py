@@ -246,10 +246,12 @@ class Calls(Hotspot):
             self.count = 0
 
     def _natively(self, r: Machine, frame: Frame) -> Any:
-        is_on_trial = len(self.trials) < _SAMPLE and not self.definition.is_objective
         for program in self.programs:
             if (values := program.arguments(frame)) is None:
                 continue
+            if program.has_lists and len(self.trials) == _SAMPLE:  # which may be growing
+                self.trials.clear()
+            is_on_trial = len(self.trials) < _SAMPLE and not self.definition.is_objective
             started = _clock(r) if is_on_trial or self.entered else 0.0
             if (result := program.call(r, frame, values)) is MISSING:
                 continue
@@ -258,7 +260,7 @@ class Calls(Hotspot):
                 self._judge(self.pace + inner_calls - GAIN * (_clock(r) - started))
             if self.entered:
                 self.entered += _clock(r) - started  # which is not the evaluator's time
-            self.patience, self.latest = 1, program
+            self.patience, self.latest = max(self.patience // 2, 1), program
             return result
         self.wait = self.patience = 2 * self.patience
         if self.patience > _MOST_PATIENCE:

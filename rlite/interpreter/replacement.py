@@ -9,7 +9,6 @@ from rlite.interpreter.access import peek, shared
 from rlite.interpreter.conditions import signalled
 from rlite.interpreter.dispatch import apply, choose_method
 from rlite.interpreter.indexing import (
-    array_offset,
     element_position,
     frame_cell,
     is_standard_frame,
@@ -223,12 +222,6 @@ class Replacement:
             if setter(box, *args, value):
                 return box
             x = box.value
-        if (
-            len(args) > 2
-            and (offset := array_offset(x, args)) >= 0
-            and set_element(box, offset + 1, value)
-        ):
-            return box
         if op == "$":
             result = assign_dollar(x, args[0], value, box)
         else:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from rlite.interpreter.indexing import (
+    array_offset,
     cell_offset,
     element_position,
 )
@@ -118,9 +119,16 @@ def set_cell(box: Any, i: Any, j: Any, value: Any) -> bool:
     return True
 
 
+def set_in_cube(box: Any, i: Any, j: Any, k: Any, value: Any) -> bool:
+    """The same for `x[i, j, k] <- value`."""
+    offset = array_offset(box.value, (i, j, k)) if type(box) is Owned else -1
+    return offset >= 0 and set_element(box, offset + 1, value)
+
+
 # For an operator and its number of subscripts.
 SETTERS: dict[Any, Callable[..., bool]] = {
     ("[", 1): set_element, ("[[", 1): set_item, ("$", 1): set_member, ("[", 2): set_cell,
+    ("[", 3): set_in_cube,
 }  # fmt: skip
 
 

@@ -70,6 +70,8 @@ leaves <- function(x) if (is.list(x)) sum(0, unlist(lapply(c(x, list(0)), leaves
 local_copy <- function(x) { bag[[1]] <- x; bag[[1]][1] <- 0; bag }; push <- function(x) { bag[[length(bag) + 1]] <<- x; sqrt(2 - length(bag) %% 4) }
 guarded <- function(x) { y <- tryCatch({ z <- log(x); if (z[1] > 1) stop("large"); z }, error = function(e) -1, warning = function(w) NA); suppressWarnings(return(y + sqrt(x))) }
 orders <- function(x) if (length(x) <= 1) list(x) else do.call(c, lapply(seq_along(x), function(j) lapply(orders(x[-j]), function(rest) c(x[j], rest))))
+grow <- function(x, by, ...) UseMethod("grow"); grow.default <- function(x, by = 1, ...) if (is.list(x)) x$total + by else x * by; grow.report <- function(x, by = 2, ...) { x$total <- x$total * by; NextMethod() - 1 }
+moves <- function(j, x) if (j > 0) { moves(j - 1, rev(x)); bag[[length(bag) + 1]] <<- x; moves(j - 1, x) }; piled <- function(x) if (length(x) == 1) matrix(x) else do.call(rbind, lapply(seq_along(x), function(j) cbind(x[j], piled(x[-j]))))
 perms <- function(x) { if (length(x) == 1) return(matrix(x)); all <- NULL; for (j in seq_along(x)) all <- cbind(all, rbind(x[j], perms(x[-j]))); all }
 """
 STATE = "list(mget(c('v', 'w', 's'), ifnotfound = 'gone'), as.list(store), bag, nest, root, queue, a, k, word, n, flags, named, words, m, tall, titled, d, p, e$n, count, seen, out, cube, series, numbers, pair, listed, people, person, grids, cz, point, runs, history, memo, labelled, even, wide, before, add(0), runif(1))"
@@ -100,6 +102,9 @@ FORMS = {
         findInterval(<num>, <vec>); do.call(twice, list(by = <num>, <num>)); do.call("sum", <list>); Reduce(`+`, <vec>); Reduce(max, numbers, <num>)
         with(d, sum(u[g == <word>]) + <num>); with(p, k * <num>); with(d[<index>, ], sum(u)); sd(<vec>, na.rm = TRUE); median(<vec>, TRUE); var(<vec>, na.rm = TRUE); which.min(<vec>)
         record(<num>, <num>); record(<vec>, at); recalled(i %% 7 + 1, <num>); deep(max, at, <vec>, <num>); deep(twice, 2, by = <num>, a); until(<num>); <vec>[i]; <words>[i]; sum(<table2>)
+        grow(report(<vec>)); grow(by = <num>, report(v)); grow(report(v), <num>, 3); grow(<any>, 2); nlevels(<words>); nrow(subset(d, u > <num>)); subset(d[<index>, ], g == <word>)$u[1]; d[<index>, ][<index>, ]$f[1] == <word>
+        <table>[<at>] - <table>[1]; <table>[<word>]; <table>[["2"]]; tapply(<vec>, flags, sum)["TRUE"]; diff(tapply(<vec>, other, mean)); diff(table(other)); diff(named, <at>)[1]; sum(startsWith(<words>, <word>))
+        endsWith(paste(<word>, i), "1"); sum(grepl("a", <words>)); grepl(<word>, paste0(word, "ab"), fixed = TRUE); subset(data.frame(y = <vec>, z = v), y > z)$z[1]
         (report(<vec>) + report(v))$total; <vec> %>% sum; <num> %>% twice(2, by = .); runs[[k]][1]; people[[k - 1]]$age; centred[<at>, 2]; nrow(centred); is.null(search(<mat>, 1)); nrow(search(<mat>, at))""",
     "errand": """besselI(a, 0); fivenum(v)
         digamma(<num>); norm(<mat>, "F"); fivenum(<vec>); max.col(<mat>); eigen(crossprod(<mat>))$values; svd(<mat>)$d; rank(<vec>, ties.method = "random"); stats::sd(<vec>)
@@ -120,7 +125,7 @@ FORMS = {
         <bag>[[<at>]]; <bag>[[1]][[<at>]]; queue[[<at>]]$need; <bag>$left; unlist(<bag>); lengths(<bag>); length(<bag>); leaves(<bag>); keys(planted(<vec>)); keys(root); push(<any>); is.null(<item>)
         is.list(<item>); is.numeric(<item>); sapply(<bag>, length); Reduce(`+`, <bag>); names(<bag>); guarded(<num>); try(<vec>, silent = TRUE); with(as.list(c(named, z = <num>)), b * z); c(named, y = <vec>, <vec>)
         Map(function(x, y) x + y, <vec>, <vec>); Filter(function(x) x > <num>, <vec>); Filter(length, <bag>); Filter(is.numeric, <bag>); do.call(c, <bag>); do.call(rbind, <bag>); do.call("cbind", lapply(<vec>, function(z) <vec> * z))
-        Reduce(`+`, <vec>, accumulate = TRUE); Reduce(max, <vec>, <any>, accumulate = TRUE); named[group[<at>]]; v[other]; as.integer(<words>); m[other[at], <at>]; orders(n[1:<at>]); do.call(c, lapply(runs, list))
+        Reduce(`+`, <vec>, accumulate = TRUE); Reduce(max, <vec>, <any>, accumulate = TRUE); named[group[<at>]]; v[other]; as.integer(<words>); m[other[at], <at>]; orders(n[1:at]); piled(n[1:at]); moves(at, <any>); do.call(cbind, grids); do.call(rbind, list(<mat>, <mat>)); do.call(c, lapply(runs, list))
         seen[1 + (mark(1) > 0)]; seen[c(1, mark(1) * 0 + 1)] + seen[1]; v[length(jump())]; v[late(1, length(jump())) * 0 + 2]
         (a <- <num>) + a; a * (a <- a + 1); twice(a, a <- <num>); with(data.frame(y = <vec>, z = <num>), y * z); nrow(data.frame(y = <word>, z = <vec>))
         cor(even); colMeans(even); cov(wide); (function(j) { rows <- even[j, ]; var(rows) })(<index>); replicate(2, { d$f <- sample(d$f); with(d, sum(u[f == <word>])) }); diag(gaps) %*% diag(<vec>); prod(<vec> * 1e-170, 1e-170)""",
@@ -173,6 +178,7 @@ FORMS = {
     "word": """word; d$f[at]; "a"; words[at]; d$g[at]
         paste(<word>, <num>); paste0(<word>, i, <word>); paste(<words>, collapse = <word>); paste(<vec>, <words>, sep = "-", collapse = ""); as.character(i * 25000); as.character(<num>)
         substr(<word>, <num>, at); toupper(<word>); tolower("Éa"); intToUtf8(<vec> + 96); substring(paste0(<word>, "ñb"), at); as.character(-i)
+        names(which.max(<table>)); names(which.min(named * <vec>)); names(sort(<table>, decreasing = TRUE))[1]; names(which(named > <num>))[1]; names(<table>)[<at>]; levels(<words>)[<at>]; names(sort(named + <vec>))[2]
         sample(<words>, 1); if (<num> > 1) "b" else <word>; <words>[<at>]""",
     "words": """words; group; d$f; other; as.character(d$f); d$g; names(named); rownames(titled)
         c(<words>, <word>); rev(<words>); <words>[<index>]; unique(<words>); ifelse(<test>, "a", <word>); sample(<words>); head(<words>, 2)
@@ -350,6 +356,12 @@ def test_corner_cases_agree(shared_r, machine_runs, monkeypatch):
         "out <- fitted_by(9, 3)",
         "a <- record(i, 2)",
         "cz <- cz^2 / 4 + 1i",
+        "a <- grow(report(v), i)",
+        "out <- piled(1:3)",
+        "out <- diff(tapply(sample(v), other, mean))",
+        "w <- tapply(sample(v), words, max); a <- w['a'] - w['d']",
+        "word <- names(which.max(table(sample(d$f, 3))))",
+        "a <- sum(subset(d, f == levels(f)[i %% 3 + 1])$u) + sum(grepl('a', words))",
         "root <- insert(root, runif(1))",
         "a <- sum(rows(i %% 5 + 2, v)[[2]]) + leaves(nest)",
         "queue <- c(queue[-1], list(list(at = i, need = queue[[1]]$need + 1)))",
@@ -445,6 +457,23 @@ def test_a_branch_that_is_left_out_asks_nothing_of_its_variables(
 )
 def test_what_outlives_a_call_or_a_run_agrees(shared_r, machine_runs, monkeypatch, code):
     assert not disagreement(shared_r, code, monkeypatch)
+
+
+@pytest.mark.parametrize("call", ("f(count)", "f(count + 1)", "g(1, count)"))
+def test_an_argument_sees_what_the_call_has_assigned(shared_r, machine_runs, monkeypatch, call):
+    monkeypatch.setattr(hotspots.Loop, "consider", lambda *args: False)
+    code = f"""f <- function(x) {{ count <<- count + 1; x }}
+        g <- function(...) {{ count <<- count + 1; sum(...) }}
+        for (i in 1:90) a <- a + {call} + f(2) + g(2, 3)"""
+    assert not disagreement(shared_r, code, monkeypatch)
+    assert 0 in machine_runs
+
+
+def test_many_kept_values_of_several_types(shared_r, machine_runs, monkeypatch):
+    code = """item <- function(i) switch(i %% 5 + 1, i, i / 2, seq_len(i %% 3), NULL, words[1:(i %% 4)])
+        out <- lapply(1:3000, item); for (i in 1:3000) bag[[length(bag) + 1]] <- c(item(i), NULL)"""
+    assert not disagreement(shared_r, code, monkeypatch)
+    assert 0 in machine_runs
 
 
 def test_a_vector_grows_within_a_list(shared_r, machine_runs, monkeypatch):

@@ -56,7 +56,7 @@ def _expect(shared: Layout, key: str | None, form: Form) -> None:
         raise RestartError
 
 
-def _expected(shared: Layout, key: str | None) -> Form:
+def expected_form(shared: Layout, key: str | None) -> Form:
     """Where nothing is known of a name, the form that all others have is the best guess."""
     shared.unboxed.add(key)
     forms = set(shared.facts.elements.values())
@@ -136,7 +136,7 @@ def _unboxed(w: Expressions, handle: str, form: Form) -> Operand:
 
 def element(w: Expressions, x: Items, position: str) -> Operand:
     """`x[[position + 1]]`, for any position in a list."""
-    forms = {_expected(w.shared, name or None) for name in x.axes[0] or (None,)}
+    forms = {expected_form(w.shared, name or None) for name in x.axes[0] or (None,)}
     if len(forms) > 1:
         raise UnsupportedError
     return _unboxed(w, x.at(position), forms.pop())

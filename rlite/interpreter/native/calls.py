@@ -39,7 +39,7 @@ GUARDS = ("tryCatch", "try", "withCallingHandlers", "suppressWarnings", "suppres
 _NUMBER_CLASSES = "default numeric double integer logical character matrix array".split()
 
 # How each builtin is written: the formals that machine code takes, and a function of the writer,
-# the builtin's name and an expression for each formal.
+# the builtin's name and an expression for each formal. `.sample` gets the call's first result.
 RULES: dict[str, tuple[str, Callable[..., Any]]] = {}
 WITHIN_OTHERS = ("rm", "split", "UseMethod", "Recall")  # have no rule of their own
 F = TypeVar("F", bound=Callable[..., Any])
@@ -86,7 +86,9 @@ def _spliced(w: Statements, call: Call) -> Call:
         if expr is MISSING or not isinstance(dots, Call | None):
             raise UnsupportedError
         items += [(name, expr)] if dots is None else dots.items()
-    return Call(call.function, [expr for _, expr in items], tuple(name for name, _ in items))
+    spliced = Call(call.function, [expr for _, expr in items], tuple(name for name, _ in items))
+    spliced.sample = call.sample
+    return spliced
 
 
 def is_call_of(w: Any, expr: Any, name: str) -> bool:
@@ -166,10 +168,11 @@ def _by_rule(w: Any, name: str | None, expr: Call) -> Any:
         importlib.import_module(f"{__package__}.{known_builtins()[name]}")
     if name not in RULES:
         raise UnsupportedError
+    sample = expr.sample and expr.sample.value
     if (name in _OF_ELEMENTS and expr.args) or (name in _OF_COLUMNS and len(expr.args) == 1):
         expr = Call(expr.function, (_plain(w, name, expr.args[0]), *expr.args[1:]), expr.names)
     signature, rule = RULES[name]
-    given = matched(formals := formals_of(signature), expr)
+    given = {**matched(formals := formals_of(signature), expr), ".sample": sample}
     return rule(w, name, *[given.get(*formal) for formal in formals.items()])
 
 

@@ -13,12 +13,14 @@ from rlite.interpreter.native.operands import (
     FRAME,
     LOGICAL,
     NO_NAMES,
+    NULL,
     UNTRACKED,
     Items,
     Known,
     Record,
     UnsupportedError,
     call_of,
+    unlabelled,
 )
 from rlite.interpreter.native.places import Place
 from rlite.interpreter.native.scopes import member_key
@@ -66,7 +68,7 @@ def unwrapped(w: Expressions, x: Any, op: str) -> Any:
     if isinstance(x, Known) and isinstance(x.value, Outcome):
         return x.value.elements or x
     is_wrapped = isinstance(x, Known) and isinstance(x.value, Atomic)
-    return w.read(view(w, x, elements, op)) if is_wrapped else x
+    return w.read(view(w, x, elements, op)) if is_wrapped else unlabelled(x)
 
 
 def _outcome_part(w: Expressions, x: Outcome, key: Any, op: str) -> Any:
@@ -91,7 +93,7 @@ def _named(w: Expressions, owner: Known, key: Any, op: str) -> Any:
     if op.endswith("<-") or getattr(x, "is_complex", False):
         raise UnsupportedError
     if isinstance(x, Rows):
-        column = w.data(w.read(w.member(x.frame, key, op)))
+        column = w.data(w.read(_named(w, x.frame, key, op)), NULL, FACTOR)
         if len(column.axes) > 1:
             raise UnsupportedError
         return w.value(call_of("[", column, x.numbers))
@@ -102,10 +104,10 @@ def _named(w: Expressions, owner: Known, key: Any, op: str) -> Any:
 
 
 def _rows(w: Expressions, frame: Known, index: Any) -> Known:
-    w.member(frame, 1, "[")
-    if not 1 < len(frame.value.names if frame.value.names is not None else ()) <= 64:
+    w.require_no_method("[", FRAME, but_ours=True)
+    if len(column_names(frame.value)) < 2:
         raise UnsupportedError
-    numbers = w.steps("1", "1", w.as_items(w.data(call_of("[[", frame, 1))).size)
+    numbers = w.steps("1", "1", w.count_of(call_of(Known("nrow"), frame)))
     return Known(Rows(frame, w.lent(w.items(call_of("[", numbers, index)))))
 
 
@@ -113,9 +115,9 @@ def column_names(frame: Any) -> tuple[str, ...]:
     """Those of a data frame of any sort; none for another value, or if they are not distinct."""
     if not isinstance(frame, (RList, Rows, Outcome)) or frame.classes != FRAME:
         return ()
-    if isinstance(frame, Outcome):
-        return tuple(frame.parts)
-    names = identity(frame.frame.value if isinstance(frame, Rows) else frame)[0] or ()
+    if isinstance(frame, Rows):
+        return column_names(frame.frame.value)
+    names = tuple(frame.parts) if isinstance(frame, Outcome) else identity(frame)[0] or ()
     return names if all(names) and len(set(names)) == len(names) else ()
 
 

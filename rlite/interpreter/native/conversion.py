@@ -216,6 +216,8 @@ class Coding:
             return self.heap.handles(x.data)
         if isinstance(x, Character) and len(x) > _MANY and (texts := texts_of(x)).repeats:
             return self.numbers_of(Character(texts.at(texts.firsts()))).take(texts.codes())
+        if isinstance(x, Character) and not x.has_na():
+            return self._text_numbers(x.data.tolist())
         if isinstance(x, Character):
             numbers, is_there = np.full(len(x), math.nan), ~x.na_mask()
             numbers[is_there] = self._text_numbers(x.data[is_there].tolist())
@@ -275,3 +277,35 @@ class Coding:
         if axes != NO_NAMES:
             x.attrs = attrs_for(axes, tuple(dims) if len(axes) > 1 else ())
         return simplest(x)
+
+    def values_at(
+        self, numbers: Array, starts: Array, codes: Array, axes: Axes, extents: Array
+    ) -> list[Value]:
+        """Many values at once. Each has a start in `numbers`, a code and a row of `extents`."""
+        values: list[Value] = [None] * len(starts)
+        for code in set(codes.tolist()) - {NULL.least}:
+            places = np.flatnonzero(codes == code)
+            sizes = extents[places].prod(axis=1)
+            steps = np.repeat(starts[places] - sizes.cumsum() + sizes, sizes)
+            joined = self.vector_of(numbers[steps + np.arange(len(steps))], code)
+            parts = _parts(joined, axes, extents[places])
+            if len(parts) == len(values):
+                return parts
+            for place, part in zip(places.tolist(), parts, strict=True):
+                values[place] = part
+        return values
+
+
+def _parts(joined: Any, axes: Axes, extents: Array) -> list[Value]:
+    if axes == NO_NAMES and type(joined) is not RList and not joined.attrs and (extents == 1).all():
+        return joined.elements()
+    ends = extents.prod(axis=1).cumsum().tolist()
+    if len(axes) > 1:
+        attrs = [attrs_for(axes, dims) for dims in map(tuple, extents.tolist())]
+    else:
+        attrs = [attrs_for(axes, ()) or joined.attrs] * len(ends)
+    data = map(joined.data.__getitem__, map(slice, [0, *ends], ends))
+    values = [*map(joined.plain, data, attrs)]
+    for place in np.flatnonzero(extents[:, 0] == 1).tolist():
+        values[place] = simplest(values[place])
+    return values

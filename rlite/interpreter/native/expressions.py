@@ -31,6 +31,7 @@ from rlite.interpreter.native.operands import (
     form_of,
     put_together,
     taken_apart,
+    unlabelled,
 )
 from rlite.interpreter.native.operations import ZERO
 from rlite.interpreter.native.promises import Postponed
@@ -52,7 +53,7 @@ class Expressions(Assigning):
 
     def data(self, expr: Any, least: Tag = NULL, most: Tag = TEXT) -> Operand:
         """A vector or NULL."""
-        if isinstance(x := self.unchecked(expr), Known):
+        if isinstance(x := unlabelled(self.unchecked(expr)), Known):
             raise UnsupportedError
         # In such a form NULL would pass for a matrix with no rows, or have names.
         return self.narrowed(x, max(least, LOGICAL) if form_of(x).is_shaped else least, most)
@@ -247,7 +248,7 @@ class Expressions(Assigning):
             return self.each(partial(self.binary, op), x, y)
         if op in KERNELS or op == "!":
             operation = self.unary if len(args) == 1 else self.binary
-            values = [self.unchecked(arg) for arg in args]
+            values = [unlabelled(self.unchecked(arg)) for arg in args]
             if (method := operator_method(self, op, values)) is not None:
                 return self.value(call_of(method, *values))
             if any(isinstance(x, Known) for x in values):

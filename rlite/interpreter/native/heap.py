@@ -13,11 +13,20 @@ from typing import Any
 import numpy as np
 
 from rlite.interpreter.native.conversion import SCALAR_TAGS, Coding, attrs_for, held_form
-from rlite.interpreter.native.operands import DOUBLE, INTEGER, LIST, UNSET, UNTRACKED, Axes
+from rlite.interpreter.native.operands import (
+    DOUBLE,
+    INTEGER,
+    LIST,
+    NO_NAMES,
+    UNSET,
+    UNTRACKED,
+    Axes,
+)
 from rlite.runtime.build import boxed
 from rlite.runtime.values import Array, Double, Integer, RList, Value
 
 CODE, SHAPE, SIZE, HEIGHT, HEADER = range(5)  # the tag's code; the number of its axes; its extents
+_MANY = 64
 
 
 class Heap:
@@ -67,8 +76,19 @@ class Heap:
         unfilled = [(found, handles.tolist())]
         while unfilled:
             items, wanted = unfilled.pop()
+            if len(wanted) > _MANY:
+                self._open_vectors(heap, wanted)
             items += [self._value(heap, each, unfilled) for each in wanted]
         return found
+
+    def _open_vectors(self, heap: Array, wanted: list[float]) -> None:
+        """Make the values of all those boxes that hold plain vectors, in one go."""
+        starts = np.array([x for x in set(wanted) - self.values.keys() if x == x], np.intp)
+        starts = starts[(heap[starts + SHAPE] == 0) & (heap[starts + CODE] != LIST.least)]
+        codes, sizes = (heap[starts + field].astype(np.intp) for field in (CODE, SIZE))
+        found = self.coding.values_at(heap, starts + HEADER, codes, NO_NAMES, sizes[:, None])
+        self.values.update(zip(starts.tolist(), found, strict=True))
+        self.opened += len(found)
 
     def _value(self, heap: Array, handle: float, unfilled: list[Any]) -> Value:
         if handle != handle:

@@ -8,10 +8,7 @@ import numpy as np
 
 from rlite.interpreter.native.conversion import record_attrs, record_value
 from rlite.interpreter.native.operands import (
-    LIST,
     LOGICAL,
-    NO_NAMES,
-    NULL,
     NUMBER,
     STORE_WORDS,
     UNTRACKED,
@@ -90,18 +87,7 @@ def _column_values(exchange: Exchange, column: Column) -> list[Value]:
     if not len(kinds):
         return []
     sizes = kinds[:, 1:].prod(axis=1)
-    size, (code, *dims) = sizes.item(0), kinds[0].tolist()
-    if code in (NULL.least, LIST.least) or not size or (kinds != kinds[0]).any():
-        parts = zip(np.cumsum(sizes).tolist(), sizes.tolist(), kinds.tolist(), strict=True)
-        return [
-            coding.value_of(numbers[end - n : end], kind[0], axes, kind[1:])
-            for end, n, kind in parts
-        ]
-    joined = coding.vector_of(numbers[: size * len(sizes)], code)
-    if size == 1 and axes == NO_NAMES:
-        return joined.elements()
-    attrs = getattr(coding.value_of(numbers[:size], code, axes, dims), "attrs", None)
-    return [joined.plain(row, attrs) for row in joined.data.reshape(-1, size)]
+    return coding.values_at(numbers, sizes.cumsum() - sizes, kinds[:, 0], axes, kinds[:, 1:])
 
 
 def kept_values(exchange: Exchange, kept: Kept) -> list[Value]:

@@ -91,9 +91,9 @@ class RestartError(Exception):
 class Facts:
     """What one attempt at writing a program hands on to the next."""
 
-    def __init__(self, peels: bool = False, boxes: bool = False) -> None:
-        """Two ways of writing, which are tried if the plain one falls short and they `may_help`."""
-        self.peels, self.boxes = peels, boxes
+    def __init__(self, way: str = "") -> None:
+        """Other ways of writing are tried if the plain one falls short and they `may_help`."""
+        self.peels, self.labels, self.boxes = way != "", way == "labels", way == "boxes"
         self.may_help: set[str] = set()
         self.elements: dict[str | None, Form] = {}  # of lists that are boxed, by name
         self.rewritten: dict[Any, Any] = {}  # code that must be the same in each attempt

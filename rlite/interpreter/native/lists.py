@@ -59,6 +59,7 @@ _NUMBERS = {Logical, Integer, Double}
 
 
 def _items(x: RList, key: str | None) -> list[Any]:
+    """A program that gives a key has `_first_record` among what it checks first."""
     if key is None or not x.data:
         return x.data
     place = x.data[0].position(key)
@@ -73,8 +74,6 @@ class Joined(LongView):
         self.key, self.is_mixed = key, is_mixed
 
     def __call__(self, x: RList) -> Any:
-        if self.key is not None and _first_record(x) is UNBOUND:
-            return UNBOUND
         items = _items(x, self.key)
         kinds = _kinds(items)
         is_fit = len(kinds) == 1 or (self.is_mixed and kinds <= _NUMBERS)
@@ -110,8 +109,6 @@ class Extents(LongView):
         self.key, self.rank = key, rank
 
     def __call__(self, x: RList) -> Any:
-        if self.key is not None and _first_record(x) is UNBOUND:
-            return UNBOUND
         items = _items(x, self.key)
         if _rank(items) not in (self.rank, 0 if self.rank == 1 else self.rank):
             return UNBOUND
@@ -128,8 +125,6 @@ class Types(LongView):
         self.key = key
 
     def __call__(self, x: RList) -> Any:
-        if self.key is not None and _first_record(x) is UNBOUND:
-            return UNBOUND
         forms = [*map(vector_form, _items(x, self.key))]
         return doubles([form.tag.least if form else 0 for form in forms])
 

@@ -1,25 +1,51 @@
-"""S3 dispatch on lists, which is settled while machine code is written."""
+"""S3 dispatch, which is settled while machine code is written."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from rlite.interpreter.native.closures import as_lambda
-from rlite.interpreter.native.operands import (
-    Known,
-    UnsupportedError,
-)
+from rlite.interpreter.native.closures import as_lambda, matched
+from rlite.interpreter.native.operands import Known, UnsupportedError, call_of, unlabelled
 from rlite.interpreter.strictness import syntax_of
 from rlite.runtime.evaluator import current
-from rlite.runtime.values import Call, Symbol
+from rlite.runtime.language import mentions
+from rlite.runtime.values import MISSING, Call, Closure, Symbol, Value
 
 if TYPE_CHECKING:
     from rlite.interpreter.native.expressions import Expressions
     from rlite.interpreter.native.statements import Statements
 
 
+_IMPLICIT_CLASSES = "NULL logical integer double numeric character factor matrix array list table"
+
+
+class Choice(NamedTuple):
+    """All that `NextMethod` needs."""
+
+    generic: str
+    rest: tuple[str, ...]  # the classes after the one that had the method
+    arguments: Call  # the method's own formals, laid out as its caller gave them
+
+
+def _chosen(w: Statements, generic: str, classes: tuple[str, ...], expr: Call) -> Known:
+    for place, each in enumerate(classes, start=1):
+        if Symbol(name := f"{generic}.{each}").shadowed or current().package_function(name):
+            method = w.function_named(name)
+            if type(method.value) is not Closure:
+                return method
+            if not mentions(method.value.definition.body, Symbol("NextMethod")):
+                return method
+            formals = matched(method.value.formals, Call(None, range(len(expr.args)), expr.names))
+            if formals.pop("...", Call(None)).args:
+                raise UnsupportedError
+            own = Call(None, [*map(Symbol, sorted(formals, key=formals.__getitem__))], expr.names)
+            return method._replace(choice=Choice(generic, classes[place:], own))
+        w.shared.require_unbound(name)
+    raise UnsupportedError
+
+
 def method_call(w: Statements, function: Known, expr: Call) -> tuple[Known, Call]:
-    """For a generic that only calls `UseMethod` on a list, its method and the call to give that."""
+    """For a generic that only calls `UseMethod`, its method and the call to give that."""
     body = as_lambda(function).body
     while syntax_of(body) == "{" and len(body.args) == 1:
         body = body.args[0]
@@ -31,13 +57,29 @@ def method_call(w: Statements, function: Known, expr: Call) -> tuple[Known, Call
     is_first = first == formal or not (
         first or any(formal.startswith(n) for n in expr.names or () if n)
     )
-    is_plain = len(body.args) == 1 and expr.args and is_first
-    x = w.value(expr.args[0]) if is_plain and type(body.args[0]) is str else None
-    for each in getattr(x.value, "classes", ()) if isinstance(x, Known) else ():
-        if Symbol(name := f"{body.args[0]}.{each}").shadowed or current().package_function(name):
-            return w.function_named(name), Call(expr.function, (x, *expr.args[1:]), expr.names)
-        w.shared.require_unbound(name)
-    raise UnsupportedError
+    if len(body.args) != 1 or not expr.args or not is_first or type(body.args[0]) is not str:
+        raise UnsupportedError
+    generic, x = body.args[0], unlabelled(w.value(expr.args[0]))
+    classes = getattr(x.value, "classes", ()) if isinstance(x, Known) else ()
+    if isinstance(x, Known) and not classes:
+        raise UnsupportedError
+    for each in () if classes else _IMPLICIT_CLASSES.split():
+        w.shared.require_unbound(name := f"{generic}.{each}")
+        if current().package_function(name):
+            raise UnsupportedError
+    method = _chosen(w, generic, (*classes, "default"), expr)
+    return method, Call(expr.function, (x, *expr.args[1:]), expr.names)
+
+
+def next_method_call(w: Statements, named: Value) -> Call:
+    """What `NextMethod()` stands for."""
+    if (choice := w.scope.function and w.scope.function.choice) is None:
+        raise UnsupportedError
+    generic, rest, own = choice
+    method = _chosen(w, generic, rest, own)
+    if named not in (MISSING, generic) or type(method.value) is not Closure:
+        raise UnsupportedError
+    return call_of(method, *own.args, names=own.names)
 
 
 def operator_method(w: Expressions, op: str, values: list[Any]) -> Known | None:

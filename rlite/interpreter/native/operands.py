@@ -124,6 +124,19 @@ class Known(NamedTuple):
     value: Any
     place: Any = None  # where the evaluator has it
     scope: Any = None  # or, for a function that the code itself makes, where it was made
+    choice: Any = None  # how a method was chosen, if it needs to know
+
+
+class Labelled(NamedTuple):
+    """What a `Known` holds for a one-way table, once the code has checked what its names are."""
+
+    items: Items  # with names that are not tracked
+    names: tuple[str, ...]
+    classes: tuple[str, ...]
+
+    @property
+    def named(self) -> Items:
+        return self.items._replace(axes=(self.names,))
 
 
 Operand = Scalar | Items
@@ -141,6 +154,11 @@ def form_of(x: Operand) -> Form:
 def bare(x: Operand) -> Any:
     """Without names or dimensions."""
     return x._replace(axes=NO_NAMES, dims=None) if isinstance(x, Items) else Scalar(x.number, x.tag)
+
+
+def unlabelled(x: Any) -> Any:
+    """A table as a vector whose names are not tracked; any other value as it is."""
+    return x.value.items if isinstance(x, Known) and type(x.value) is Labelled else x
 
 
 def rearranged(x: Operand) -> Axes:

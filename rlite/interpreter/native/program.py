@@ -87,13 +87,13 @@ class Program(Generic[T]):
         code: Value,
         write: Callable[[Outermost], T],
         sequence: Value = None,
-        ways: Sequence[str] = ("", "peels", "boxes"),
+        ways: Sequence[str] = ("", "peels", "labels", "boxes"),
     ) -> None:
-        """`ways` name the arguments of `Facts` to try in turn, until one leaves no gaps."""
+        """The `ways` of `Facts` are tried in turn, until one leaves no gaps."""
         self.assigned, self.generation = Assigned(code), Generation.latest
         finder, drafts, helpful = partial(Finder, env, self.assigned, sequence), [], {ways[0]}
         for way in filter(helpful.__contains__, ways):
-            facts = Facts(peels=way != "", boxes=way == "boxes")
+            facts = Facts(way)
             with contextlib.suppress(UnsupportedError):
                 drafts.append(_draft(code, write, finder, facts))
                 if not drafts[-1].shared.gaps:

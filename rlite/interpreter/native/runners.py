@@ -214,6 +214,7 @@ class CallProgram(Program[Result]):
         supplied = match_arguments(tuple(function.formals), frame.args, frame.arg_names).supplied
         code = Lambda(function.formals, function.definition.body)
         self.leading = [supplied[name] for name in leading_arguments(*code, supplied, function.env)]
+        self.changed: set[str] = set()  # the names that the call may assign to outside itself
         if (values := self.arguments(frame)) is None:
             raise UnsupportedError
         self.names = [f"*{place}*" for place in range(len(values))]
@@ -225,8 +226,13 @@ class CallProgram(Program[Result]):
             return w.write_value(call)
 
         super().__init__(self._environment(frame, values), call, write)
-        if self.shared.dictionaries or any(x.form.is_list for x in self.shared.variables.values()):
-            raise UnsupportedError  # each call would hand over the whole of what may be growing
+        # Each call hands over the whole of such a variable, which only a recursion can repay.
+        lists = [place for place, x in self.shared.variables.items() if x.form.is_list]
+        self.has_lists = bool(lists or self.shared.dictionaries)
+        is_recursive = any(each.is_recursive for each in self.shared.closures.values())
+        if self.has_lists and (not is_recursive or any(x.owner is None for x in lists)):
+            raise UnsupportedError
+        self.changed = self.shared.facts.outer_names
         self.inputs = [self.shared.variables.get(Place(None, name)) for name in self.names]
         self.args: Any = None  # of the last call
 
@@ -243,11 +249,14 @@ class CallProgram(Program[Result]):
         for value in args:
             if not isinstance(value, Promise) or value.env is None:
                 values.append(force(value))
-            elif _known(value.expr, value.env) is MISSING:
+            elif _known(value.expr, value.env) is MISSING or self._may_change(value.expr):
                 return None
             else:  # the promise stays as it is, for the evaluator may yet run the call
                 values.append(current().eval(value.expr, value.env))
         return values
+
+    def _may_change(self, expr: Value) -> bool:
+        return bool(self.changed) and not self.changed.isdisjoint(symbols_in(expr))
 
     def _environment(self, frame: Frame, values: list[Value]) -> Environment:
         env = Environment(None)

@@ -112,6 +112,17 @@ def digits_value(pool: Ints, code: int) -> int:
     return number
 
 
+def contains(pool: Ints, code: int, part: int) -> int:
+    first, size = start(pool, part), start(pool, part + 1) - start(pool, part)
+    for place in range(start(pool, code), start(pool, code + 1) - size + 1):
+        same = 0
+        while same < size and pool[place + same] == pool[first + same]:
+            same += 1
+        if same == size:
+            return 1
+    return 0
+
+
 def code_points(pool: Ints, code: int, result: Floats) -> None:
     for place in range(len(result)):
         result[place] = pool[start(pool, code) + place]

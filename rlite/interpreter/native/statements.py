@@ -36,7 +36,7 @@ POSITION, COUNT, START, STEP, LOOP_WORDS = range(5)
 _LOOPS = ("for", "while", "repeat")
 _SIGNALS = ("stop", "warning", "message", "cat", "print")  # which are rare after a `return`
 _PASSING_VISIBILITY, _JOINERS = (
-    ("do.call", "identity", "force", "with", "%>%"),
+    ("do.call", "identity", "force", "with", "%>%", "NextMethod"),
     ("c", "cbind", "rbind"),
 )
 _STATEMENTS = (*_LOOPS, *ASSIGNMENTS, "<<-", "return", "break", "next")

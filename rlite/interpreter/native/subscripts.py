@@ -25,6 +25,7 @@ from rlite.interpreter.native.operands import (
     TEXT,
     Items,
     Known,
+    Labelled,
     Operand,
     Scalar,
     Store,
@@ -106,6 +107,11 @@ def _subset(w: Expressions, call: Call, binding: Any, is_lasting: bool) -> Any:
     keeps_dims = op == "[" and call.names == (None, None, None, "drop") and exprs[-1] is False
     exprs = exprs[:-1] if keeps_dims else exprs
     x = w.read(binding, is_lasting)
+    if type(table := getattr(x, "value", None)) is Labelled:
+        x = table.items
+        if op != "$" and len(exprs) == 1 and _may_be_one(exprs[0]):
+            exprs = (w.index(exprs[0]),)
+            x = table.named if isinstance(exprs[0], Scalar) else x
     if is_list(x) and op != "[" and not call.names:
         return boxed_parts.taken(w, x, call)
     if op == "$" and isinstance(x, Scalar) and w.shared.facts.boxes:  # a list that is yet to come

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from rlite.interpreter.native.boxes import is_list
-from rlite.interpreter.native.calls import writes
+from rlite.interpreter.native.calls import arguments_of, is_call_of, writes
+from rlite.interpreter.native.closures import written_as
 from rlite.interpreter.native.conversion import LIST_OPERATIONS
 from rlite.interpreter.native.expressions import NOTHING, Expressions
 from rlite.interpreter.native.fixed import fixed_texts, required_texts
@@ -22,6 +23,7 @@ from rlite.interpreter.native.operands import (
     UNTRACKED,
     Items,
     Known,
+    Labelled,
     Names,
     Operand,
     Record,
@@ -30,6 +32,7 @@ from rlite.interpreter.native.operands import (
     bare,
     call_of,
 )
+from rlite.interpreter.native.statements import Statements
 from rlite.interpreter.native.subscripts import measured
 from rlite.runtime.environment import Environment
 from rlite.runtime.values import MISSING, Complex, RList
@@ -40,6 +43,9 @@ _TYPES = {
     "is.vector": (LOGICAL, TEXT), "is.integer": (INTEGER,),
 }  # fmt: skip
 _KINDS = ("is.list", "is.function", "is.environment", "is.complex", "is.data.frame")
+_PICKING = {name: f"{name}(x)" for name in ("which", "which.max", "which.min")} | {
+    "sort": "order(x, decreasing = decreasing)"
+}
 _IMPLICIT_CLASSES = frozenset(
     "NULL logical integer numeric character factor matrix array list function complex table"
     " environment".split()
@@ -183,9 +189,36 @@ def _with_extents(w: Expressions, name: str, x: Any, value: Any) -> Operand:
     return items._replace(axes=(None, None), dims=(rows, columns))
 
 
+def _tracked(x: Any) -> Any:
+    return x.value.named if isinstance(x, Known) and type(x.value) is Labelled else x
+
+
+def _picked_names(w: Statements, expr: Any) -> Operand | None:
+    """The names of what `which.max` or its kin gives, as some of those of its argument."""
+    if (head := getattr(expr, "head", None)) not in _PICKING or not is_call_of(w, expr, head):
+        return None
+    given = arguments_of(w, expr, "x, decreasing" if head == "sort" else "x")
+    x = w.as_items(w.data(_tracked(w.value(given.pop("x", MISSING))), LOGICAL, DOUBLE))
+    if x.dims or not x.axes[0]:
+        raise UnsupportedError
+    options = {key: w.scalar(option) for key, option in given.items()}
+    code = f"at <- {_PICKING[head]}; stopifnot(length(at) > 0); names(x)[as.vector(at)]"
+    return written_as(w, code, "x, decreasing = FALSE", x=w.lent(x), **options)
+
+
+@writes("levels nlevels", "x")
+def _levels(w: Expressions, name: str, x: Any) -> Operand:
+    w.shared.require_unbound("levels.factor")
+    w.checked(w.as_items(w.data(measured(w, x), FACTOR, FACTOR)))
+    levels = w.levels()
+    return w.integer(levels.size) if name == "nlevels" else w.lent(levels)._replace(tag=TEXT)
+
+
 @writes("names rownames colnames", "x")
-def _labels(w: Expressions, name: str, x: Any) -> Operand:
-    items = w.checked(w.as_items(w.data(measured(w, x))))
+def _labels(w: Statements, name: str, x: Any) -> Operand:
+    if name == "names" and (found := _picked_names(w, x)) is not None:
+        return found
+    items = w.checked(w.as_items(w.data(_tracked(measured(w, x)))))
     is_of_matrix = len(items.axes) > 1
     names = items.axes[name == "colnames"] if is_of_matrix == (name != "names") else None
     if names == UNTRACKED or None in (names or ()) or (names is None and UNTRACKED in items.axes):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from rlite.interpreter.native import calls, closures
-from rlite.interpreter.native.boxes import box, is_list
+from rlite.interpreter.native.boxes import box, expected_form, is_list
 from rlite.interpreter.native.builtins.mapping import caller, gathered, in_step, sequence
 from rlite.interpreter.native.calls import writes
 from rlite.interpreter.native.expressions import Expressions
@@ -25,6 +25,8 @@ from rlite.interpreter.native.operands import (
 )
 from rlite.interpreter.native.statements import Statements
 from rlite.runtime.values import MISSING, Call
+
+_MOST_MATRICES = 200  # each is bound to a copy of those before it
 
 
 @writes("list", "...")
@@ -131,6 +133,10 @@ def _joined_by(w: Statements, name: str | None, x: Operand) -> Any:
         raise UnsupportedError
     if name == "c":
         return closures.written_as(w, "y <- NULL; for (e in x) y <- c(y, e); y", x=w.lasting(x))
-    item, size, _ = sequence(w, x)
+    item, size, _ = sequence(w, x := w.lasting(x))
+    if len(expected_form(w.shared, None).axes) > 1:
+        w.check("ult", w.count_by("sub", size, "1"), str(_MOST_MATRICES))
+        code = f"y <- x[[1]]; for (e in x[-1]) y <- {name}(y, e); {name}(y)"
+        return closures.written_as(w, code, x=x)
     columns = gathered(w, size, lambda at: w.as_items(item(at)), None)
     return columns if name == "cbind" else w.value(call_of(Known("t"), columns))

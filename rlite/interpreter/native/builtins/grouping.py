@@ -6,8 +6,10 @@ but not kept, and `Facts.has_tables` turns off the few rules that would tell the
 
 from __future__ import annotations
 
+import re
+from functools import reduce
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 from rlite.interpreter.native import calls
 from rlite.interpreter.native.builtins.mapping import caller, gathered
@@ -24,8 +26,10 @@ from rlite.interpreter.native.operands import (
     UNTRACKED,
     Items,
     Known,
+    Labelled,
     Operand,
     Scalar,
+    Tag,
     UnsupportedError,
     bare,
 )
@@ -47,8 +51,36 @@ def _untracked(w: Statements, x: Operand, dims: tuple[str, str] | None = None) -
     return items._replace(axes=(UNTRACKED,) * (2 if dims else 1), dims=dims)
 
 
-def _groups(w: Statements, expr: Any) -> tuple[Items, Items]:
-    """Each element as a number, and the numbers of the groups in their order."""
+class _Groups(NamedTuple):
+    codes: Items  # each element as a number
+    levels: Items  # the numbers of the groups, in their order
+    tag: Tag  # of what the numbers stand for
+
+
+def _require_label(w: Statements, groups: _Groups, place: int, label: str) -> None:
+    meanings = [(w.is_within(groups.tag, TEXT, FACTOR), w.constant(label))]
+    if label in ("FALSE", "TRUE"):
+        meanings.append((w.is_within(groups.tag, LOGICAL), w.constant(label == "TRUE")))
+    elif re.fullmatch("0|-?[1-9][0-9]{0,3}", label):
+        meanings.append((w.is_within(groups.tag, INTEGER, DOUBLE), w.constant(float(label))))
+    level = groups.levels.at(str(place))
+    tests = [w.both(is_meant, w.test("oeq", level, x.number)) for is_meant, x in meanings]
+    w.require(reduce(w.either, tests))
+
+
+def _one_way(w: Statements, x: Operand, groups: _Groups, sample: Any) -> Any:
+    """If its names are needed, the code expects those that the call gave the first time."""
+    items, names = _untracked(w, x), getattr(sample, "names", None)
+    w.shared.facts.may_help.add("labels")
+    if not w.shared.facts.labels or names is None or len(names) > _MOST_GROUPS or None in names:
+        return items
+    w.check("eq", groups.levels.size, str(len(names)))
+    for place, label in enumerate(names):
+        _require_label(w, groups, place, label)
+    return Known(Labelled(w.lasting(items), tuple(names), sample.classes))
+
+
+def _groups(w: Statements, expr: Any) -> _Groups:
     given: dict[str, Any] = {}
     if calls.is_call_of(w, expr, "factor"):
         given = calls.arguments_of(w, expr, "x, levels")
@@ -63,7 +95,8 @@ def _groups(w: Statements, expr: Any) -> tuple[Items, Items]:
         w.require(w.either(w.both(*are_alike), w.holds("eq", w.code(x.tag), w.code(levels.tag))))
         # 1e5 and 100000L have different labels.
         code = "stopifnot(!duplicated(x), x == round(x), abs(x) < 1e5, .match(codes, x) > 0); x"
-        return codes, w.lent(written_as(w, code, x=levels._replace(tag=DOUBLE), codes=codes))
+        checked = written_as(w, code, x=levels._replace(tag=DOUBLE), codes=codes)
+        return _Groups(codes, w.lent(checked), x.tag)
 
     def of_numbers() -> Any:
         # Labels have 15 digits, so other numbers could share one.
@@ -79,17 +112,19 @@ def _groups(w: Statements, expr: Any) -> tuple[Items, Items]:
         (w.is_within(x.tag, TEXT), of_texts),
         (w.is_within(x.tag, FACTOR), w.levels),
     )
-    return codes, w.lent(w.as_items(levels))
+    return _Groups(codes, w.lent(w.as_items(levels)), x.tag)
 
 
-@writes("table", "..., exclude, useNA, dnn, deparse.level")
-def _table(w: Statements, name: str, dots: Call, *options: Any) -> Operand:
+@writes("table", "..., exclude, useNA, dnn, deparse.level, .sample")
+def _table(w: Statements, name: str, dots: Call, *others: Any) -> Any:
+    *options, sample = others
     if len(dots.args) not in (1, 2) or any(option is not MISSING for option in options):
         raise UnsupportedError
     groups = [_groups(w, expr) for expr in dots.args]
-    known = dict(zip(("x", "rows", "y", "columns"), [*chain(*groups)], strict=False))
+    known = dict(zip(("x", "rows", "y", "columns"), chain(*[g[:2] for g in groups]), strict=False))
     if len(groups) == 1:
-        return _untracked(w, written_as(w, "tabulate(.match(x, rows), length(rows))", **known))
+        counts = written_as(w, "tabulate(.match(x, rows), length(rows))", **known)
+        return _one_way(w, counts, groups[0], sample)
     code = """
         i <- .match(x, rows); j <- .match(y, columns)
         stopifnot(length(x) == length(y))
@@ -97,9 +132,9 @@ def _table(w: Statements, name: str, dots: Call, *options: Any) -> Operand:
     return _untracked(w, written_as(w, code, **known), (known["rows"].size, known["columns"].size))
 
 
-def _by_group(w: Statements, values: Items, groups: tuple[Items, Items], call: Any) -> Items:
+def _by_group(w: Statements, values: Items, groups: _Groups, call: Any) -> Items:
     """One value for each group."""
-    codes, levels = groups
+    codes, levels, _ = groups
     w.check("eq", values.size, codes.size)
     w.check("sle", levels.size, str(_MOST_GROUPS))
     if values.dims:
@@ -114,12 +149,11 @@ def _by_group(w: Statements, values: Items, groups: tuple[Items, Items], call: A
     return gathered(w, levels.size, result, None)
 
 
-@writes("tapply", "X, INDEX, FUN, ..., default, simplify")
-def _tapply(
-    w: Statements, name: str, x: Any, index: Any, fun: Any, dots: Call, *options: Any
-) -> Operand:
-    call, groups = caller(w, fun, dots, *options), _groups(w, index)
-    return _untracked(w, _by_group(w, w.lent(w.as_items(w.data(x, LOGICAL))), groups, call))
+@writes("tapply", "X, INDEX, FUN, ..., default, simplify, .sample")
+def _tapply(w: Statements, name: str, x: Any, index: Any, fun: Any, *others: Any) -> Any:
+    call, groups = caller(w, fun, *others[:-1]), _groups(w, index)
+    results = _by_group(w, w.lent(w.as_items(w.data(x, LOGICAL))), groups, call)
+    return _one_way(w, results, groups, others[-1])
 
 
 @writes("ave", "x, ..., FUN = mean")
@@ -127,8 +161,9 @@ def _group_values(w: Statements, name: str, x: Any, dots: Call, fun: Any) -> Ope
     if len(dots.args) != 1 or fun is not Symbol("mean"):
         raise UnsupportedError
     w.require_builtin("mean")
-    values, (codes, levels) = w.lent(w.items(x)), _groups(w, dots.args[0])
-    means = w.lent(_by_group(w, values, (codes, levels), caller(w, fun, Call(None))))
+    values, groups = w.lent(w.items(x)), _groups(w, dots.args[0])
+    means = w.lent(_by_group(w, values, groups, caller(w, fun, Call(None))))
+    codes, levels, _ = groups
     spread = written_as(w, "means[.match(codes, levels)]", means=means, codes=codes, levels=levels)
     return spread._replace(axes=values.axes)
 

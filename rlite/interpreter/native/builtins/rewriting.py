@@ -1,4 +1,4 @@
-"""Builtins that take code as an argument: `with`, `tryCatch` and its kin, and magrittr's pipe."""
+"""Builtins that stand for other code: `with`, `subset`, `NextMethod`, `tryCatch`, and a pipe."""
 
 from __future__ import annotations
 
@@ -8,28 +8,36 @@ from rlite.interpreter.native import calls, closures
 from rlite.interpreter.native.calls import writes
 from rlite.interpreter.native.containers import column_names
 from rlite.interpreter.native.conversion import identity
+from rlite.interpreter.native.methods import next_method_call
 from rlite.interpreter.native.operands import (
+    FRAME,
+    LOGICAL,
     Known,
     Record,
     UnsupportedError,
+    bare,
     call_of,
 )
 from rlite.interpreter.native.statements import Statements
 from rlite.interpreter.strictness import syntax_of
 from rlite.runtime.language import mentions
-from rlite.runtime.values import DOTS, Call, RList, Symbol
+from rlite.runtime.values import DOTS, MISSING, Call, RList, Symbol
 
 _DOT = Symbol(".")
 
 
 @writes("with", "data, expr")
-def _among_columns(w: Statements, name: str, data: Any, expr: Any) -> Any:
+def _with(w: Statements, name: str, data: Any, expr: Any) -> Any:
     if not isinstance(x := w.value(data), Known):
         raise UnsupportedError
+    w.require_no_method(name, (*getattr(x.value, "classes", ()), "list"))
+    return _among_columns(w, x, expr)
+
+
+def _among_columns(w: Statements, x: Known, expr: Any) -> Any:
     names = identity(x.value)[0] if type(x.value) is RList else column_names(x.value)
     if not (names := x.value.names if type(x.value) is Record else names):
         raise UnsupportedError
-    w.require_no_method(name, (*x.value.classes, "list"))
     used = {each for each in names if each and mentions(expr, Symbol(each))}
     columns = {each: closures.settled(w, call_of("[[", x, each)) for each in sorted(used)}
     if mentions(expr, Symbol("return")) or any(
@@ -37,6 +45,21 @@ def _among_columns(w: Statements, name: str, data: Any, expr: Any) -> Any:
     ):
         raise UnsupportedError
     return closures.among(w, expr, columns)
+
+
+@writes("subset", "x, subset")
+def _rows_where(w: Statements, name: str, x: Any, subset: Any) -> Any:
+    if not column_names(getattr(frame := w.value(x), "value", None)) or subset is MISSING:
+        raise UnsupportedError
+    w.require_no_method(name, FRAME, but_ours=True)
+    is_kept = w.lasting(w.items(w.data(_among_columns(w, frame, subset), LOGICAL, LOGICAL)))
+    w.check("eq", is_kept.size, w.count_of(call_of(Known("nrow"), frame)))
+    return w.value(call_of("[", frame, call_of(Known("which"), bare(is_kept)), MISSING))
+
+
+@writes("NextMethod", "generic")
+def _next_method(w: Statements, name: str, generic: Any) -> Any:
+    return w.value(next_method_call(w, generic))
 
 
 @writes(" ".join(calls.GUARDS), "...")

@@ -14,6 +14,7 @@ from rlite.interpreter.native.operands import (
     TEXT,
     UNTRACKED,
     Known,
+    Labelled,
     Operand,
     UnsupportedError,
     call_of,
@@ -41,7 +42,7 @@ _OF_VECTORS = {
     "rank(x)": """
         sorted <- sort(unname(x))
         (.match(x, sorted) + length(x) + 1 - .match(x, rev(sorted))) / 2 + 0 * (x > 0)""",
-    "diff(x, lag = 1)": """
+    ".diff(x, lag)": """
         stopifnot(lag >= 1, lag == round(lag), length(x) > lag)
         x[(lag + 1):length(x)] - x[1:(length(x) - lag)]""",
     "head(x, n = 6)": "x[seq_len(if (n < 0) length(x) + n else min(n, length(x)))]",
@@ -97,6 +98,12 @@ _OF_ANY = {
     "is.infinite(x)": "!is.finite(x) & !is.na(x)",
     "tcrossprod(x, y = x)": "stopifnot(ncol(x) == ncol(y)); x %*% t(y)",
     "match(x, table)": "found <- .match(x, table); ifelse(found > 0, found, NA_integer_) + 0L",
+    "startsWith(x, prefix)": """
+        stopifnot(is.character(prefix), length(prefix) == 1)
+        as.vector(substr(x, 1, nchar(prefix)) == prefix)""",
+    "endsWith(x, suffix)": """
+        stopifnot(is.character(suffix), length(suffix) == 1)
+        as.vector(substring(x, nchar(x) - nchar(suffix) + 1) == suffix)""",
     "sign(x)": "(x > 0) - (x < 0) + 0",
     "xor(x, y)": "(x | y) & !(x & y)",
     "lfactorial(x)": "lgamma(x + 1)",
@@ -159,6 +166,17 @@ def _declare(signature: str, body: str, takes_matrices: bool) -> None:
 
 for _signature, _body in (_OF_VECTORS | _OF_ANY).items():
     _declare(_signature, _body, _signature in _OF_ANY)
+
+
+@writes("diff", "x, lag = 1")
+def _differences(w: Statements, name: str, x: Any, lag: Any) -> Any:
+    values = w.value(x)
+    if type(table := getattr(values, "value", None)) is Labelled:
+        values = table.named if len(table.names) == 2 and not table.classes else table.items
+    values = w.data(values)
+    found = w.data(call_of(Known(".diff"), values, lag))
+    names = values.axes[0] if type(lag) in (int, float) else None
+    return found._replace(axes=(names[int(lag) :],)) if names else found
 
 
 def _is_constant(w: Statements, expr: Any) -> bool:

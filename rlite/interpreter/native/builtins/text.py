@@ -27,7 +27,8 @@ from rlite.interpreter.native.operands import (
     bare,
 )
 from rlite.interpreter.native.operations import count
-from rlite.runtime.values import MAX_INTEGER, MISSING, Call
+from rlite.interpreter.native.places import Place
+from rlite.runtime.values import MAX_INTEGER, MISSING, Call, Symbol
 
 _SHIFTS = {"toupper": (ord("a"), -32), "tolower": (ord("A"), 32)}
 
@@ -154,6 +155,21 @@ def _recased(w: Expressions, name: str, x: Any) -> Operand:
     return w.each(one, w.data(x, TEXT))
 
 
+@writes("grepl", "pattern, x, fixed = FALSE")
+def _contains(w: Expressions, name: str, pattern: Any, x: Any, fixed: Any) -> Operand:
+    """For a pattern that stands for itself."""
+    is_plain = fixed is False and type(pattern) is str and pattern.replace(" ", "a").isalnum()
+    if not is_plain and fixed is not True:
+        raise UnsupportedError
+    part = w.whole(w.as_scalar(w.data(pattern, TEXT)).number)
+    w.check("sgt", _size(w, part), "0")
+
+    def one(x: Scalar) -> Scalar:
+        return w.logical(w.holds("ne", _spell(w, spelling.contains, w.whole(x.number), part), "0"))
+
+    return w.each(one, bare(w.data(x, TEXT)))
+
+
 def _code_points(w: Expressions, text: Scalar) -> Items:
     points = w.blank(_size(w, code := w.whole(text.number)), INTEGER)
     w.routine(spelling.code_points, "i64", w.letters(), count(code), w.array(points))
@@ -201,7 +217,10 @@ def _number_of(w: Expressions, x: Scalar) -> Scalar:
 @writes("as.double as.numeric as.integer as.logical", "x")
 def _converted(w: Expressions, name: str, x: Any) -> Operand:
     values = bare(w.data(x, LOGICAL) if name == "as.logical" else w.index(x))
-    may_be_text = values.tag == TEXT or (values.tag.most == TEXT.most and w.shared.letters)
+    place = w.resolve(x.name) if type(x) is Symbol else None
+    is_text_now = isinstance(place, Place) and type(w.shared.finder[place].value) is str
+    is_likely = w.shared.letters or is_text_now
+    may_be_text = values.tag == TEXT or (values.tag.most == TEXT.most and is_likely)
     if may_be_text and name != "as.logical":
         values = w.each(partial(_number_of, w), values)
     numbers = w.numbers(values)
