@@ -34,7 +34,8 @@ agrees <- function(f) all(vapply(texts, function(x) {
 }, NA))
 """
 ATOMS = ["a", "b", "1", " ", "-", ".", r"\.", "[ab]", "[^a]", "[^]a]", "[^-a]", r"\d", r"\s", r"\S", r"\W", r"\w",
-         "[[:alpha:]]", "[^[:punct:]]", "[[:space:]]", "[[:cntrl:]]", "(a)", "(a|b1)", "([ab]+)", "(1?)", "é"]  # fmt: skip
+         "[[:alpha:]]", "[^[:punct:]]", "[[:space:]]", "[[:cntrl:]]", "(a)", "(a|b1)", "([ab]+)", "(1?)", "é",
+         r"(\w)", r"(\w*)", "(.(b*))"]  # fmt: skip
 PIECE = st.tuples(st.sampled_from(ATOMS), st.sampled_from(["", "", "*", "+", "?", "{2}"])).map(
     "".join
 )
@@ -57,6 +58,8 @@ def agrees(shared_r):
     st.sampled_from(["", "_", r"<\1>", r"\2\U\1"]),
 )
 @example(r"\b.*", "", "_")
+@example(r"\b(\w)(\w*)\b", "perl = TRUE", r"\2\U\1")
+@example(r"^(.)(.*)$", "", r"<\1>")
 def test_patterns(agrees, pattern, options, replacement):
     pattern, options = f'r"---({pattern})---"', options and f", {options}"
     assert agrees(f"grepl({pattern}, x{options})")
@@ -81,6 +84,18 @@ def test_the_guard_for_long_strings_changes_no_match(source, text):
                 for match in (plain.search(text, start), guarded.search(text, start))
             ]
             assert found[0] == found[1]
+        assert bool(Pattern(source, perl, is_guarded=True).search(text)) == bool(plain.search(text))
+
+
+@pytest.mark.parametrize("pattern", [r"\b(\w)(\w*)\b", "([ab])(1)", "[ -]+", "a|b1", "(a+)(b+)"])
+def test_one_long_string_gives_what_its_parts_do(agrees, shared_r, pattern):
+    code = rf"""
+        lines <- paste0("A", rep(plain[1:1200], 30), "A."); p <- r"({pattern})"
+        f <- function(x) gsub(p, r"(\2<\U\1)", x, perl = TRUE)
+        g <- function(x) unlist(lapply(x, function(text) strsplit(text, "[ .]")[[1]]))
+        book <- paste(lines, collapse = "")
+        cat(f(book) == paste(vapply(lines, f, ""), collapse = ""), identical(g(book), g(lines)))"""
+    assert shared_r(code) == "TRUE TRUE"
 
 
 @pytest.mark.parametrize(

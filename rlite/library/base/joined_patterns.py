@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import chain
 from operator import methodcaller
@@ -20,18 +20,17 @@ from rlite.library.base.regex_syntax import (
 from rlite.library.base.regex_tokens import tokens_of
 from rlite.library.base.simple_patterns import (
     Spans,
+    Template,
     first_of_each,
     first_spans,
     possible_spans,
     simple_spans,
-    with_case,
+    stretches,
+    with_groups,
     with_marks,
 )
-from rlite.runtime.letters import MARK, NUL, JoinedText, interleaved
+from rlite.runtime.letters import MARK, NUL, JoinedText, interleaved, joined
 from rlite.runtime.values import Array
-
-# A replacement: each part is text or the number of a group, with its change of case.
-Template = Sequence[tuple[str | int, Callable[[str], str]]]
 
 _START, _END, _ANY = r"(?<=\x00)", r"(?=\x00)", r"[^\x00]"
 _CONFINED = {
@@ -164,29 +163,44 @@ def spans_in(pattern: Pattern, text: JoinedText) -> Spans | None:
     return (edges[::2], edges[1::2]) if (edges[::2] < edges[1::2]).all() else None
 
 
-def _replaced_simply(pattern: Pattern, new: str, every: bool, text: JoinedText) -> str | None:
-    if every and pattern.is_literal:
+def _constant(template: Template) -> str | None:
+    parts = [part for part, _ in template if isinstance(part, str)]
+    return "".join(parts) if len(parts) == len(template) else None
+
+
+def _replaced_simply(
+    pattern: Pattern, template: Template, every: bool, text: JoinedText
+) -> str | None:
+    """`replaced_in`, if the pattern is simple."""
+    new = _constant(template)
+    if every and pattern.is_literal and new is not None:
         return text.text.replace(pattern.text, new)
     first = None if every else first_spans(pattern, text)
     if (spans := simple_spans(pattern, text) if every else first and first[1]) is None:
         return None
+    if new is None:
+        return with_groups(pattern, text, spans, template)
     if len(new) <= 1 and new.isascii():
         return with_marks(text, spans, new)
     return with_marks(text, spans, MARK).replace(MARK, new)
 
 
-def _constant(template: Template) -> str:
-    return "".join(str(part) for part, _ in template)
+def replaced_in_long(pattern: Pattern, template: Template, text: str) -> str | None:
+    """One long string with every match replaced; None unless the pattern is simple."""
+    results = []
+    for part in stretches(pattern, text) or ():
+        whole = joined([part])
+        if not (done := whole and _replaced_simply(pattern, template, True, whole)):
+            return None
+        results.append(done[1:-1])
+    return "".join(results) if results else None
 
 
 def replaced_in(pattern: Pattern, template: Template, every: bool, whole: JoinedText) -> str | None:
     """The text with each string's first match replaced, or `every` one; None as above."""
-    is_constant, text = all(isinstance(part, str) for part, _ in template), whole.text
-    if is_constant and (done := _replaced_simply(pattern, _constant(template), every, whole)):
+    if done := _replaced_simply(pattern, template, every, whole):
         return done
-    is_recasing = every and len(template) == 1 and template[0][0] == 1
-    if is_recasing and (done := with_case(pattern, whole, template[0][1])):
-        return done
+    text = whole.text
     if (confined := _confined(pattern, _is_ascii(text), True)) is None:
         return None
     every = every or confined.takes_rest
@@ -195,8 +209,8 @@ def replaced_in(pattern: Pattern, template: Template, every: bool, whole: Joined
         return None
     if is_once:
         template = [(NUL, str), *template] if confined.is_anchored else [*template, (-1, str)]
-    if is_constant and (confined.is_anchored or not is_once):
-        return compiled.sub(_constant(template).replace("\\", "\\\\"), text)
+    if (new := _constant(template)) is not None:
+        return compiled.sub(new.replace("\\", "\\\\"), text)
     pieces, step = compiled.split(text), compiled.groups + 1
     last = pieces.pop()
 

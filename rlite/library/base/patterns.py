@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 
 from rlite.library.api import RError, Value, builtin, warn
-from rlite.library.base.joined_patterns import Template, found_in, replaced_in
-from rlite.library.base.regex_syntax import Pattern, known_pattern
+from rlite.library.base.joined_patterns import found_in, replaced_in, replaced_in_long
+from rlite.library.base.regex_syntax import LONG_TEXT, Pattern, known_pattern
+from rlite.library.base.simple_patterns import Template
 from rlite.library.base.text_values import (
     MANY_FOR_PATTERNS,
     Rewrite,
@@ -52,7 +53,7 @@ def _found(pattern: Pattern, x: Character) -> Array:
     """Whether each string has a match."""
     if pattern.is_literal and len(x) < LONG and None not in (texts := x.data.tolist()):
         return np.frombuffer(bytearray([pattern.text in text for text in texts]), bool)
-    return map_texts(pattern.compiled.search, x, False, bool, partial(found_in, pattern))
+    return map_texts(pattern.search, x, False, bool, partial(found_in, pattern))
 
 
 def chosen(x: Value, found: Array, value: bool) -> Any:
@@ -74,7 +75,7 @@ def grepl(
         pattern, x = as_bytes(pattern), as_bytes(x)
     wanted = read_pattern(pattern, x, ignore_case, perl, fixed)
     if wanted is not None and type(x) is str:
-        return wanted.text in x if wanted.is_literal else wanted.compiled.search(x) is not None
+        return wanted.text in x if wanted.is_literal else wanted.search(x) is not None
     texts = character_of(x)
     if wanted is None:
         return filled(Logical, len(texts), Logical.na)
@@ -164,7 +165,12 @@ def _replacers(
         return partial(_replace_all, compiled, new), None
     new = new.replace("\\", "\\\\") if isinstance(new, str) else new
     replace = partial(compiled.sub, new) if every else lambda text: compiled.sub(new, text, 1)
-    return replace, partial(replaced_in, pattern, template, every)
+
+    def replace_in_any(text: str) -> str:
+        done = replaced_in_long(pattern, template, text) if len(text) > LONG_TEXT else None
+        return replace(text) if done is None else done
+
+    return replace_in_any if every else replace, partial(replaced_in, pattern, template, every)
 
 
 def _declare_substitution(name: str, every: bool, summary: str) -> None:

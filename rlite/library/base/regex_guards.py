@@ -7,6 +7,7 @@ from one, it will fail from any later one that the repeat had already run over.
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from rlite.library.base.regex_tokens import branches_of, is_one_letter, tokens_of
@@ -75,6 +76,20 @@ def _guarded_branch(branch: list[str]) -> str:
     guard = f"(?<!{earlier}(?:{repeat.letter}{_NOT_AT_START}){'+?' * bool(earlier)})"
     guard += _later_parts_exist(repeat)
     return "".join([*branch[: repeat.place], guard, *branch[repeat.place :]])
+
+
+def needed_letters(source: str) -> set[str]:
+    """Some that every match holds: the plain ones that are in no group and are not repeated."""
+    if "(?" in (tokens := tokens_of(source)) or len(branches_of(tokens)) > 1:
+        return set()
+    needed, depth = set(), 0
+    for token, following in pairwise([*tokens, ""]):
+        if token[0] == "\\" and token[1:].isalnum() and token[1] not in "bdDsSwWnrt":
+            return set()  # what follows may be part of it
+        depth += (token[0] == "(") - (token == ")")
+        if not depth and re.fullmatch(_LITERAL, token) and not _is_quantifier(following):
+            needed.add(token[-1])
+    return needed
 
 
 def guarded(source: str) -> str:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import Any
 
-from rlite.library.base.regex_guards import guarded
+from rlite.library.base.regex_guards import guarded, needed_letters
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import warn
 from rlite.runtime.texts import texts_of
@@ -22,6 +23,7 @@ _SET_MEMBER = rf"{_NAMED_CLASS}|[\\\[]"
 # Set syntax that `re` lacks, and repeated groups, on which it can take exponential time.
 _BEYOND_RE = re.compile(r"\[[:\[]|--|&&|~~|\|\||\)[+*{]")
 LONG_STRING = 1000  # letters, from which a search that starts over at each one is felt
+LONG_TEXT = 10_000  # letters in one string, from which numpy repays its calls
 _HEX_ESCAPE = r"\\x\{([0-9a-fA-F]+)\}"
 _EXTENDED_ESCAPES = {r"\<": r"\m", r"\>": r"\M", r"\e": r"\x1b", "$": r"\Z"}
 _VERTICAL = r"\n-\r\x85\u2028\u2029"
@@ -154,6 +156,15 @@ class Pattern:
         reason = _REASONS.get(problem, "Invalid regexp")
         warn(f"TRE pattern compilation error '{reason}'")
         raise RError(f"invalid regular expression '{self.text}', reason '{reason}'")
+
+    @cached_property
+    def search(self) -> Callable[[str], Any]:
+        """That of `compiled`; in long strings it first looks for letters that a match needs."""
+        search = self.compiled.search
+        if not self.is_guarded or self.ignore_case:
+            return search
+        needed = needed_letters(_translated(self)[0])
+        return lambda text: search(text) if all(map(text.__contains__, needed)) else None
 
     @cached_property
     def may_be_slow(self) -> bool:

@@ -1,19 +1,21 @@
 """The commonest patterns, matched in a joined text by numpy alone.
 
 A simple pattern has branches such as `^[0-9]{4}-` or `\\s+$`: a fixed number of letters and then
-perhaps a run of them, between optional anchors.
+perhaps a run of them, between optional anchors. Its groups are not repeated.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
 from functools import lru_cache, reduce
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from rlite.estimation.threads import in_blocks
 from rlite.library.base.regex_syntax import (
     Pattern,
     compiled_source,
@@ -21,14 +23,17 @@ from rlite.library.base.regex_syntax import (
     translated,
 )
 from rlite.library.base.regex_tokens import branches_of, is_one_letter, tokens_of
-from rlite.runtime.letters import JoinedText
+from rlite.runtime.letters import JoinedText, Letters
 from rlite.runtime.values import Array
 
 Spans = tuple[Array, Array]  # where matches begin in a joined text, and where they end
+# A replacement: each part is text or the number of a group, with its change of case.
+Template = Sequence[tuple[str | int, Callable[[str], str]]]
 
 _STARTS, _ENDS, _BOUNDARY = ("^", r"\A"), ("$", r"\Z"), r"\b"
 _WIDEST, _MOST_BRANCHES, _FEW_RANGES = 40, 6, 4
-_SAMPLE = 2000  # letters
+_MATCHES = 1 << 12  # that are replaced at a time
+_SAMPLE, _STRETCH = 2000, 1 << 17  # letters
 _SPARSE = 400  # letters to a candidate, from which it is quicker to test just those
 
 
@@ -59,6 +64,7 @@ class _Branch(NamedTuple):
     run: _Members | None
     after: str
     word: _Members
+    groups: list[list[int | None]]  # where each begins and ends in a match; None is at its end
 
 
 @lru_cache(maxsize=256)
@@ -73,30 +79,39 @@ def letter_set(letters: str) -> _Members:
 def _branch(tokens: list[str], flags: str, needs_regex: bool) -> _Branch | None:
     before = tokens.pop(0) if tokens and tokens[0] in (*_STARTS, _BOUNDARY) else ""
     after = tokens.pop() if tokens and tokens[-1] in (*_ENDS, _BOUNDARY) else ""
-    run = None
-    if len(tokens) > 1 and tokens[-1] in ("*", "+") and is_one_letter(tokens[-2]):
-        if after == _BOUNDARY:
-            return None
-        run = _members(tokens[-2], flags, needs_regex)
-        tokens = tokens[: -2 if tokens[-1] == "*" else -1]
     singles: list[str] = []
-    for previous, token in pairwise(["", *tokens]):
-        if is_one_letter(token):
+    groups: list[list[int | None]] = []
+    run = ""
+    for previous, token in pairwise(["(", *tokens]):
+        place = None if run else len(singles)
+        if token == "(":
+            groups.append([place])
+        elif token == ")":
+            next(each for each in reversed(groups) if len(each) == 1).append(place)
+        elif run:
+            return None
+        elif is_one_letter(token):
             singles.append(token)
+        elif is_one_letter(previous) and token in ("*", "+"):
+            run = singles.pop() if token == "*" else previous
         elif is_one_letter(previous) and re.fullmatch(r"\{[1-9]\d?\}", token):
             singles += [previous] * (int(token[1:-1]) - 1)
         else:
             return None
     if not 0 < len(singles) <= _WIDEST:
         return None
+    if run and after == _BOUNDARY and not run == singles[-1] == r"\w":
+        return None  # the run might have to give some letters back
     word, *letters = (_members(token, flags, needs_regex) for token in (r"\w", *singles))
-    return _Branch(before, letters, run, after, word)
+    repeated = _members(run, flags, needs_regex) if run else None
+    return _Branch(before, letters, repeated, after, word, groups)
 
 
 @lru_cache(maxsize=64)
 def _branches(pattern: Pattern) -> list[Any]:
     """None at all unless the pattern is simple."""
-    source, flags, _ = translated(pattern)
+    pattern = known_pattern(pattern.text, pattern.perl, pattern.fixed, pattern.ignore_case)
+    source, flags, _ = translated(pattern)  # with no guard, as no search here starts over
     needs_regex = not isinstance(pattern.compiled, re.Pattern)  # whose classes differ a little
     if len(parts := branches_of(tokens_of(source))) > _MOST_BRANCHES:
         return []
@@ -147,7 +162,8 @@ def _spans(branch: _Branch, text: JoinedText) -> Spans:
         is_member = branch.run.among(codes)
         edges = (is_member[1:] != is_member[:-1]).nonzero()[0] + 1
         spans = edges[::2], edges[1::2]
-        if branch.letters != [branch.run] or branch.before == _BOUNDARY:
+        may_start_within = branch.before == _BOUNDARY and branch.run is not branch.word
+        if branch.letters != [branch.run] or may_start_within:
             begins, ends = _fixed_spans(branch, text)
             goes_on = is_member.take(ends).nonzero()[0]
             ends[goes_on] = spans[1].take(spans[1].searchsorted(ends.take(goes_on), "right"))
@@ -189,6 +205,27 @@ def first_spans(pattern: Pattern, text: JoinedText) -> tuple[Array, Spans] | Non
     return is_found, (spans[0].take(firsts), spans[1].take(firsts))
 
 
+def stretches(pattern: Pattern, text: str) -> list[str] | None:
+    """A long string in parts that can be searched apart; None unless the pattern is simple.
+
+    Each ends with a letter that no match holds, and that looks to `\\b` like the end of a string.
+    """
+    branches = _branches(pattern)
+    anchors = {anchor for each in branches for anchor in (each.before, each.after)}
+    if not branches or anchors - {"", _BOUNDARY}:
+        return None
+    sets = [members for each in branches for members in (*each.letters, each.run) if members]
+    sets += [branches[0].word] * (_BOUNDARY in anchors)
+    common = (letter for letter, _ in Counter(text[:_SAMPLE]).most_common())
+    free = (letter for letter in common if not any(each.matches(letter) for each in sets))
+    if (barrier := next(free, None)) is None:
+        return None
+    edges = [0]
+    while edges[-1] < len(text):
+        edges.append(text.find(barrier, edges[-1] + _STRETCH) + 1 or len(text))
+    return [text[begin:end] for begin, end in pairwise(edges)]
+
+
 def first_of_each(begins: Array, text: JoinedText) -> tuple[Array, Array]:
     """Whether each string has a match, and which of the matches are the first in theirs."""
     owners, is_found = text.owners(begins), np.zeros(text.count, bool)
@@ -214,16 +251,37 @@ def with_marks(text: JoinedText, spans: Spans, mark: str) -> str:
     return text.decoded(codes.compress(is_kept) if sizes.any() else codes)
 
 
-def with_case(pattern: Pattern, text: JoinedText, change: Callable[[str], str]) -> str | None:
-    """An ASCII text with the case of every match changed, for a pattern that is all one group."""
-    inner = re.fullmatch(r"(\\b|\^|)\(([^()|?]+)\)(\\b|\$|)", pattern.text)
-    if inner is None or text.codes.itemsize > 1:
+def _joined_pieces(pool: Array, begins: Array, sizes: Array) -> Array:
+    steps = (begins - (sizes.cumsum() - sizes)).repeat(sizes)
+    steps += np.arange(len(steps))
+    return pool.take(steps)
+
+
+def with_groups(pattern: Pattern, text: JoinedText, spans: Spans, template: Template) -> str | None:
+    """An ASCII text with a template in the place of each of some matches of one branch."""
+    constants = "".join(part for part, _ in template if isinstance(part, str))
+    if len(branches := _branches(pattern)) > 1 or not (text.text.isascii() and constants.isascii()):
         return None
-    bare = known_pattern("".join(inner.groups()), pattern.perl, False, pattern.ignore_case)
-    if (spans := simple_spans(bare, text)) is None:
-        return None
-    codes, at = text.codes.copy(), spans[0]
-    if (spans[1] - at > 1).any():
-        at = _is_within(spans, len(codes))
-    codes[at] = np.frombuffer(change(text.decoded(codes[at])).encode(), np.uint8)
-    return text.decoded(codes)
+    changes = list(dict.fromkeys([str, *(change for _, change in template)]))
+    pool = Letters("".join([*(change(text.text) for change in changes), constants])).codes
+    begins, ends = spans
+    gaps = np.append(0, ends)
+
+    def rewritten(part: slice) -> str:
+        """Each match, with what lies between it and the one before."""
+        first, last, constant = begins[part], ends[part], len(pool) - len(constants)
+        edges = np.empty((2, len(first), len(template) + 1), np.intp)
+        edges[:, :, 0] = gaps[:-1][part], first
+        for column, (own, change) in enumerate(template, start=1):
+            if isinstance(own, str):
+                edges[0, :, column], edges[1, :, column] = (
+                    constant,
+                    (constant := constant + len(own)),
+                )
+                continue
+            copy = changes.index(change) * len(text.text)
+            for side, offset in enumerate(branches[0].groups[own - 1]):
+                edges[side, :, column] = last + copy if offset is None else first + (offset + copy)
+        return text.decoded(_joined_pieces(pool, edges[0].ravel(), (edges[1] - edges[0]).ravel()))
+
+    return "".join([*in_blocks(rewritten, len(begins), _MATCHES), text.text[gaps[-1] :]])

@@ -17,6 +17,7 @@ from rlite.library.api import RError, Value, builtin
 from rlite.library.base.joined_patterns import replaced_in
 from rlite.library.base.regex_syntax import (
     LONG_STRING,
+    LONG_TEXT,
     Pattern,
     compiled_source,
     has_long_string,
@@ -32,7 +33,7 @@ from rlite.runtime.unmade_texts import JoinedTexts
 from rlite.runtime.values import NA_STRING, Array, Character, RList
 
 Splitter = Callable[[str], list[str]]
-_LONG_TEXT = 10_000
+_BOOK = 200_000  # letters in one string, whose pieces are better left joined
 
 
 @lru_cache(maxsize=256)
@@ -55,7 +56,7 @@ def _search_of_rest(pattern: Pattern, text: str) -> Callable[[int], tuple[int, i
     if not _looks_back(pattern):
         return lambda start: (match := compiled.search(text, start)) and match.span()
     whole: Any = text
-    if len(text) > _LONG_TEXT and text.isascii() and pattern.text.isascii():
+    if len(text) > LONG_TEXT and text.isascii() and pattern.text.isascii():
         with suppress(re.error):  # a view of bytes is cut with no copy
             compiled, whole = compiled_source(*translated(pattern), True), memoryview(text.encode())
     return lambda start: (match := compiled.search(whole[start:])) and (
@@ -130,8 +131,9 @@ def _split_together(pattern: Pattern, texts: Texts) -> Runs | None:
 
 def _split_all(x: Character, splits: list[Any], perl: bool, fixed: bool) -> RList:
     attrs = name_attrs(x.names)
-    if len(x) >= 2 * MANY_FOR_PATTERNS and len(splits) == 1 and splits[0] is not None:
-        pattern = known_pattern(splits[0], perl, fixed)
+    is_book = len(x) == 1 and bool(splits[0]) and len(x.data[0] or "") > _BOOK
+    if (is_book or len(x) >= 2 * MANY_FOR_PATTERNS) and len(splits) == 1 and splits[0] is not None:
+        pattern = known_pattern(splits[0], perl, fixed, False, is_book)
         if _is_plain(pattern) and (runs := _split_together(pattern, texts_of(x))) is not None:
             return runs.as_list(attrs)
     splitters = [_splitter(split, perl, fixed, has_long_string(x)) for split in splits]
@@ -142,7 +144,12 @@ def _split_all(x: Character, splits: list[Any], perl: bool, fixed: bool) -> RLis
 @builtin("strsplit(x, split, fixed = FALSE, perl = FALSE, useBytes = FALSE)")
 def strsplit(x: Value, split: Value, fixed: bool, perl: bool, usebytes: bool) -> RList:
     """A list with the pieces of each string; an empty `split` gives single characters."""
-    if type(x) is str and (split is None or type(split) is str) and not usebytes:
+    if (
+        type(x) is str
+        and len(x) <= _BOOK
+        and (split is None or type(split) is str)
+        and not usebytes
+    ):
         return RList([_vector(_splitter(split or "", perl, fixed, len(x) >= LONG_STRING), x)])
     if not isinstance(vector := boxed(x), Character):
         raise RError("non-character argument")
