@@ -100,7 +100,7 @@ def frame_as_frame(x: RList, row_names: Value) -> RList:
 
 
 @method(
-    "as.data.frame.list(x, row.names = NULL, optional = FALSE, ..., cut.names = FALSE,"
+    "as.data.frame.list(x, row.names = NULL, optional = FALSE, ..., cut.names = FALSE, new.names,"
     " col.names = names(x), fix.empty.names = TRUE, check.names = !optional,"
     " stringsAsFactors = FALSE)",
     ignore=("optional",),  # it acts through the default of check.names

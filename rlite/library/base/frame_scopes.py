@@ -48,7 +48,7 @@ def with_data(r: Evaluator, caller: Caller, data: Value, expr: Lazy) -> Value:
     return r.eval(expr.expr, _scope(data, caller))
 
 
-@method("within.data.frame(data, expr, ...)", aliases=("within.list",))
+@method("within.data.frame(data, expr, ..., keepAttrs = TRUE)", aliases=("within.list",))
 def within(r: Evaluator, caller: Caller, data: RList, expr: Lazy) -> Value:
     """A copy of the data with the changes that an expression makes to its columns."""
     scope = as_environment(data, caller)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -125,11 +125,13 @@ def det(r: Evaluator, x: Value) -> float:
     return float(sign * (math.exp(log_modulus) if log_modulus < 700 else np.exp(log_modulus)))
 
 
-def _is_symmetric(cells: Array, tolerance: float = _SYMMETRY_TOLERANCE) -> bool:
+def _is_symmetric(cells: Array) -> bool:
+    is_square = cells.shape[0] == cells.shape[1]
+    return is_square and _are_close(cells, cells.conj().T, _SYMMETRY_TOLERANCE)
+
+
+def _are_close(cells: Array, mirrored: Array, tolerance: float) -> bool:
     """By the mean relative difference of the cells that differ, as `all.equal` judges."""
-    if cells.shape[0] != cells.shape[1]:
-        return False
-    mirrored = cells.conj().T
     if not np.count_nonzero(cells != mirrored):
         return True
     differs = (cells != mirrored) & ~(np.isnan(cells) & np.isnan(mirrored))
@@ -144,10 +146,12 @@ generic(__name__, "isSymmetric(object, ...)")
 
 @method(
     "isSymmetric.matrix(object, tol = 100 * .Machine$double.eps, tol1 = 8 * tol,"
-    " check.attributes = TRUE, ...)",
-    ignore=("tol1",),
+    ' trans = "C", check.attributes = TRUE, ...)',
 )
-def is_symmetric(r: Evaluator, object: Vector, tol: float, check_attributes: bool) -> bool:
+def is_symmetric(
+    r: Evaluator, object: Vector, tol: float, tol1: float | Missing, trans: Literal["C", "T"],
+    check_attributes: bool,
+) -> bool:  # fmt: skip
     """Whether a matrix equals its transpose, up to round-off; its labels must match too."""
     labels = object.attr("dimnames")
     if check_attributes and labels is not None and not r.call("identical", *labels.data):
@@ -156,7 +160,14 @@ def is_symmetric(r: Evaluator, object: Vector, tol: float, check_attributes: boo
         return bool(
             r.call("identical", r.call("unname", object), r.call("unname", r.call("t", object)))
         )
-    return _is_symmetric(numeric_cells(object), tol)
+    if (cells := numeric_cells(object)).shape[0] != cells.shape[1]:
+        return False
+    mirrored = cells.conj().T if trans == "C" else cells.T
+    if type(tol1) is float:  # for the outer rows alone
+        outer = (0, 1, -2, -1) if len(cells) > 1 else ()
+        if not all(_are_close(cells[row], mirrored[row], tol1) for row in outer):
+            return False
+    return _are_close(cells, mirrored, tol)
 
 
 @builtin("eigen(x, symmetric, only.values = FALSE, EISPACK = FALSE)")
@@ -285,13 +296,13 @@ def norm(x: Value, type: str) -> float:
     return float(np.linalg.norm(cells, orders[kind]))
 
 
-@builtin('rcond(x, norm = c("O", "I", "1"), triangular = FALSE, ...)')
-def rcond(r: Evaluator, x: Value, norm: Choice, triangular: bool) -> float:
+@builtin('rcond(x, norm = c("O", "I", "1"), triangular = FALSE, uplo = "U", ...)')
+def rcond(r: Evaluator, x: Value, norm: Choice, triangular: bool, uplo: Literal["U", "L"]) -> float:
     """An estimate of the reciprocal of the condition number."""
     if not (cells := numeric_cells(x)).size:
         return math.inf
     if cells.shape[0] != cells.shape[1]:
         tall = cells if cells.shape[0] > cells.shape[1] else cells.T
         cells = numeric_cells(r.call("qr.R", r.call("qr", tall)))
-    cells = np.triu(cells) if triangular else cells
+    cells = (np.triu if uplo == "U" else np.tril)(cells) if triangular else cells
     return linear_algebra.reciprocal_condition(cells, "I" if norm == "I" else "1")

@@ -70,7 +70,6 @@ def with_marks(texts: list[str], marks: Marks, preserve_width: str) -> list[str]
     f"prettyNum(x, {MARK_FORMALS}, input.d.mark = decimal.mark,"
     ' preserve.width = c("common", "individual", "none"), zero.print = NULL,'
     " replace.zero = FALSE, drop0trailing = FALSE, is.cmplx = NA, ...)",
-    ignore=("is.cmplx",),
 )
 def pretty_num(
     r: Evaluator,

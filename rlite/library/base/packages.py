@@ -91,7 +91,7 @@ def _attach_package(
     f"library(package, help, pos = 2, {_LOADING}, logical.return = FALSE, verbose = FALSE,"
     " mask.ok, exclude = NULL, include.only = NULL)",
     visible=False,
-    ignore=("lib.loc", "verbose", "help", "mask.ok"),
+    ignore=("lib.loc", "verbose", "mask.ok"),
 )
 def library(
     r: Machine,
@@ -103,8 +103,12 @@ def library(
     logical_return: bool,
     exclude: Strings | None = None,
     include_only: Strings | None = None,
+    help: Lazy | None = None,
 ) -> Value:
     """Attach a package, so that its functions and data can be used by name."""
+    if package is None and help is not None:
+        r.call("help", package=_package_name(help, character_only))
+        return None
     if package is None:
         r.message("Packages included in rlite: " + ", ".join(loader.included_packages()))
         return None

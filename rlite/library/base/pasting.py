@@ -92,10 +92,10 @@ def paste0(dots: Dots, collapse: str | None, recycle0: bool) -> Value:
 generic(__name__, "toString(x, ...)")
 
 
-@method('toString.default(x, width = NULL, collapse = ", ", ...)')
-def to_string(x: Value, width: int | None, collapse: str, dots: Dots) -> str:
+@method("toString.default(x, width = NULL, ...)")
+def to_string(x: Value, width: int | None, dots: Dots) -> str:
     """One string that lists the elements, cut to `width` if that is given."""
-    text = collapse.join(_texts(_piece(x)))
+    text = ", ".join(_texts(_piece(x)))
     if not width or display_width(text) <= width:
         return text
     return trim_to_width(text, max(width, 6) - 4) + "...."

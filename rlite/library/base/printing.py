@@ -27,7 +27,6 @@ generic(__name__, "print(x, ...)", strict=True)
     "print.default(x, digits = NULL, quote = TRUE, na.print = NULL, print.gap = NULL,"
     " right = FALSE, max = NULL, width = NULL, useSource = TRUE, ...)",
     visible=False,
-    ignore=("useSource",),
 )
 def print_default(
     r: Evaluator,
@@ -39,9 +38,12 @@ def print_default(
     right: bool | Missing,
     max: Count | None,
     width: Annotated[int, Between(10, 10000)] | None,
+    usesource: bool,
     dots: Dots,
 ) -> Value:
     """Show a value, and return it invisibly."""
+    if not usesource and isinstance(x, Function):
+        return print_function(r, x, False)
     is_quoted = None if isinstance(quote, Missing) else quote
     is_right = None if isinstance(right, Missing) else right
     arguments = None

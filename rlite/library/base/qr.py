@@ -202,7 +202,7 @@ def kappa(
     if exact:
         return norm(z, norm_ or "O") * norm(r.call("solve", z), norm_ or "O")
     if method == "direct":
-        return 1 / rcond(r, z, norm_ or "O", False)
+        return 1 / rcond(r, z, norm_ or "O", False, "U")
     return kappa_qr(qr_list(decompose(cells.T if len(cells) < cells.shape[1] else cells)), False)
 
 

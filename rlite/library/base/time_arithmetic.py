@@ -280,7 +280,7 @@ def summarise_times(r: Evaluator, object: Value, digits: Value | Missing, dots: 
     """The extremes, quartiles and mean of dates, times or durations."""
     times = compact(object)
     rounding = {"digits": digits} if digits is not MISSING and inherits(times, "difftime") else {}
-    summary = boxed(r.call("summary.default", Double(as_doubles(times)), **rounding))
+    summary = boxed(r.call("summary.default", Double(as_doubles(times)), dots, **rounding))
     six = like(times, doubles(summary.data[:6], summary.names[:6]))
     missing = int(summary.data[6]) if len(summary) > 6 else None
     return six.with_attrs({"class": class_attr(("summaryDefault", *six.classes)), "NAs": missing})

@@ -67,9 +67,11 @@ def _named_like(x: Value, texts: Array) -> Character:
     return strings(texts, names if names is not None and len(names) == len(texts) else None)
 
 
-@method('format.Date(x, format = "%Y-%m-%d", ...)')
-def format_date(x: Vector, format: Any, dots: Dots) -> Value:
+@method('format.Date(x, format = "%Y-%m-%d", ..., usetz = FALSE)')
+def format_date(r: Evaluator, x: Vector, format: Any, dots: Dots, usetz: bool) -> Value:
     """Dates as text, in a layout such as "%d %B %Y"."""
+    if usetz:
+        return r.call("format", r.call("as.POSIXlt", x), format, usetz=True)
     day = single_number(x) if type(format) is str else None
     if day is not None and (text := written_once(day // 1 * DAY, UTC, format or _DATE)):
         return text

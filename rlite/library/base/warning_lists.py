@@ -31,7 +31,7 @@ def warnings(r: Machine) -> Value:
     return RList(list(calls), {"names": strings(messages), "class": class_attr("warnings")})
 
 
-@method("print.warnings(x, ...)", visible=False)
+@method("print.warnings(x, tags, header, ...)", visible=False)
 def print_warnings(out: Console, x: RList) -> Value:
     """Show warnings with their calls."""
     out.write(conditions.warnings_text(x.items()) if len(x) else "")

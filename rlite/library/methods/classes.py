@@ -122,14 +122,16 @@ def _fill_prototype(r: Evaluator, definition: FormalClass, given: Value) -> None
     " validity = NULL, access, where, version, sealed = FALSE, package, S3methods = FALSE,"
     " slots = NULL)",
     visible=False,
-    ignore=("where", "package", "sealed"),
+    ignore=("where", "package"),
 )
 def set_class(
     r: Evaluator, class_: str, representation: Value, prototype: Value, contains: Value,
-    validity: Function | None, slots: Value,
+    validity: Function | None, slots: Value, sealed: bool,
 ) -> Value:  # fmt: skip
     """Define a class with typed slots; the result is a function that makes its instances."""
     classes, parts = r.state(Classes), named_items(representation)
+    if class_ in classes.defined and classes.defined[class_].is_sealed:
+        raise RError(f"“{class_}” has a sealed class definition and cannot be redefined")
     own = [(name, kind) for name, kind in parts if name] + declared_types(slots)
     parents = [class_name(each) for each in (*(k for n, k in parts if not n), *as_items(contains))]
     definition = FormalClass(
@@ -138,6 +140,7 @@ def set_class(
         {name: class_name(kind) for name, kind in own},
         is_virtual=VIRTUAL in parents or not (own or parents or prototype),
         validity=validity,
+        is_sealed=sealed,
     )
     _inherit(r, definition)
     unknown = {n: k for n, k in definition.slots.items() if not classes.is_known(k) and k != class_}

@@ -56,6 +56,7 @@ class Generic:
     defaults: dict[str, Value] = field(default_factory=dict)  # for methods that give none
     value_classes: tuple[str, ...] = ()
     methods: dict[Signature, Function] = field(default_factory=dict)
+    sealed: set[Signature] = field(default_factory=set)
     width: int = 1  # how many of the arguments some method looks at
     inherited: dict[Signature, Signature] = field(default_factory=dict)  # for classes met so far
     _places: dict[Any, list[int | None]] = field(default_factory=dict)  # by the shape of a call

@@ -179,9 +179,11 @@ def _with_defaults(generic: Generic, method: Function) -> Function:
 @builtin(
     "setMethod(f, signature = character(), definition, where, valueClass = NULL, sealed = FALSE)",
     visible=False,
-    ignore=("where", "valueClass", "sealed"),
+    ignore=("where", "valueClass"),
 )
-def set_method(r: Machine, caller: Caller, f: Value, signature: Value, definition: Function) -> str:
+def set_method(
+    r: Machine, caller: Caller, f: Value, signature: Value, definition: Function, sealed: bool
+) -> str:
     """Define what a generic function does for arguments of some classes."""
     name, generics = generic_name(f), r.state(Generics)
     if name not in generics:
@@ -190,7 +192,11 @@ def set_method(r: Machine, caller: Caller, f: Value, signature: Value, definitio
         set_generic(r, caller, name, None, None, True, strings([]).data)
     generic = generics[name]
     classes = read_signature(generic, signature)
+    if classes in generic.sealed:
+        raise RError(f"the method for function ‘{name}’ is sealed and cannot be re-defined")
     _check_method(r, generic, classes, definition)
+    if sealed:
+        generic.sealed.add(classes)
     generic.change(classes, _with_defaults(generic, definition))
     if generic.is_internal:
         for member in GROUPS.get(name, (name,)):

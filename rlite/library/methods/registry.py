@@ -71,6 +71,7 @@ class FormalClass:
     is_virtual: bool = False
     members: tuple[str, ...] = ()  # of a union
     validity: Function | None = None
+    is_sealed: bool = False
 
     def instantiate(self, r: Evaluator, arguments: Dots) -> Value:
         """A new instance, for a kind of class that does not use `initialize`; else None."""

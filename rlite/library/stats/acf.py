@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from rlite.estimation.series.autoregression import (
 from rlite.estimation.series.state_space import arma_autocovariances
 from rlite.library.api import (
     MISSING,
+    Between,
     Choice,
     Count,
     Dots,
@@ -207,11 +208,12 @@ def _share_page(r: Evaluator, count: int, given: dict[str, Value]) -> Value:
     ' ci.col = "blue", ci.type = c("white", "ma"), max.mfrow = 6, ask = FALSE, mar = NULL,'
     " oma = NULL, mgp = NULL, verbose = FALSE, ...)",
     visible=False,
-    ignore=("ask", "verbose", "max.mfrow"),
+    ignore=("ask", "verbose"),
 )
 def plot_acf(
     r: Evaluator, x: RList, ci: float, type: Value, xlab: Value, ylab: Value, ylim: Value,
-    main: Value, ci_col: Value, ci_type: Choice, mar: Value, oma: Value, mgp: Value, dots: LazyDots,
+    main: Value, ci_col: Value, ci_type: Choice, mar: Value, oma: Value, mgp: Value,
+    max_mfrow: Annotated[int, Between(1, 100)], dots: LazyDots,
 ) -> None:  # fmt: skip
     """Plot autocorrelations by lag, with the band that holds those of noise."""
     values = _cube(x, "acf")
@@ -223,8 +225,13 @@ def plot_acf(
     bands = [_band(values[:, i, i], margin, can_widen) for i in range(k)]
     if ylim is None:
         ylim = r.call("range", values, *bands, *(-band for band in bands), na_rm=True)
-    before = _share_page(r, k, {"mar": mar, "oma": oma, "mgp": mgp})
-    for i, j in itertools.product(range(k), repeat=2):
+    pages = math.ceil(k / max_mfrow)  # each way
+    size = math.ceil(k / pages)
+    before = _share_page(r, size, {"mar": mar, "oma": oma, "mgp": mgp})
+    for top, left, down, across in itertools.product(*map(range, (pages, pages, size, size))):
+        if max(i := top * size + down, j := left * size + across) >= k:
+            r.call("plot.new")
+            continue
         title = names[i] if i == j else f"{names[i]} & {names[j]}"
         title = f"Series  {as_strings(x['series'])[0]}" if x["snames"] is None and k == 1 else title
         titles = {

@@ -171,13 +171,14 @@ def print_summary_aov(r: Evaluator, x: RList, digits: Lazy, signif_stars: Value)
     return x
 
 
-@method("print.listof(x, ...)", visible=False)
-def print_listof(r: Evaluator, x: RList, dots: Dots) -> Value:
-    """Show each element of a list under its name."""
+@method("print.listof(x, nl = TRUE, ...)", visible=False)
+def print_listof(r: Evaluator, x: RList, nl: bool, dots: Dots) -> Value:
+    """Show each element of a list under its name, or without `nl` beside it."""
     for place, (name, item) in enumerate(x.items(), start=1):
-        r.out.line(f"{name or f'Component {place}'} :")
+        r.out.write(f"{name or f'Component {place}'} :" + ("\n" if nl else " "))
         r.out.show(item, dots)
-        r.out.line()
+        if nl:
+            r.out.line()
     return x
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -244,22 +244,51 @@ def print_dendrogram(out: Console, x: Vector, digits: int) -> Value:
     return x
 
 
-def _outline(r: Evaluator, node: Any, indent: str, levels: float, digits: int) -> Iterator[str]:
-    stem = (indent[:-1] + "`" if indent.endswith(" ") else indent) + "--"
-    height = format_number(measure(node, "height"), digits)
-    if not isinstance(node, RList):
-        label = node.attr("label")
-        shown = r.deparse(label) if isinstance(label, str) else as_strings(label or node)[0]
-        yield f"{stem}leaf {shown} {f'(h= {height}  )' if measure(node, 'height') else ''}"
-        return
-    size = f"{len(node)} branches and {measure(node, 'members'):.0f} members"
-    yield f"{stem}[dendrogram w/ {size} at h = {height}]{' ..' if levels <= 0 else ''}"
-    for place, branch in enumerate(() if levels <= 0 else node, start=1):
-        deeper = indent + ("  |" if place < len(node) else "   ")
-        yield from _outline(r, branch, deeper, levels - 1, digits)
+class _Outline(NamedTuple):
+    r: Evaluator
+    digits: int
+    dash: str
+    has_attributes: bool  # at the branches; a leaf always shows its own
+
+    def _attributes(self, node: Any) -> str:
+        usual = ("class", "height", "members", "leaf", "label")
+        others = {name: value for name, value in node.attrs.items() if name not in usual}
+        if (flat := self.r.call("unlist", others)) is None:
+            return ""
+        texts = as_strings(self.r.call("format", self.r.call("as.list", flat), digits=self.digits))
+        return ", ".join(map("{} = {}".format, flat.names, map(str.strip, texts)))
+
+    def lines(self, node: Any, indent: str, levels: float) -> Iterator[str]:
+        stem = (indent[:-1] + "`" if indent.endswith(" ") else indent) + self.dash
+        height = format_number(measure(node, "height"), self.digits)
+        if not isinstance(node, RList):
+            label, more = node.attr("label"), self._attributes(node)
+            shown = (
+                self.r.deparse(label) if isinstance(label, str) else as_strings(label or node)[0]
+            )
+            raised = f"h= {height}" if measure(node, "height") else ""
+            yield f"{stem}leaf {shown} {f'({raised} {more} )' if raised or more else ''}"
+            return
+        size = f"{len(node)} branches and {measure(node, 'members'):.0f} members at h = {height}"
+        if self.has_attributes and (more := self._attributes(node)):
+            size += f", {more}"
+        yield f"{stem}[dendrogram w/ {size}]{' ..' if levels <= 0 else ''}"
+        for place, branch in enumerate(() if levels <= 0 else node, start=1):
+            yield from self.lines(
+                branch, indent + ("  |" if place < len(node) else "   "), levels - 1
+            )
 
 
-@method("str.dendrogram(object, max.level = NA, digits.d = 3L, last.str, ...)", visible=False)
-def str_dendrogram(r: Evaluator, object: Value, max_level: float, digits_d: int) -> None:
+@method(
+    "str.dendrogram(object, max.level = NA, digits.d = 3L, give.attr = FALSE, wid, nest.lev = 0L,"
+    ' indent.str = "", last.str, stem = "--", ...)',
+    visible=False,
+)
+def str_dendrogram(
+    r: Evaluator, object: Value, max_level: float, digits_d: int, give_attr: bool, nest_lev: int,
+    indent_str: str, stem: str,
+) -> None:  # fmt: skip
     """Show a dendrogram as an indented outline."""
-    r.out.lines(_outline(r, object, "", max_level, digits_d))
+    r.out.lines(
+        _Outline(r, digits_d, stem, give_attr).lines(object, indent_str, max_level - nest_lev)
+    )

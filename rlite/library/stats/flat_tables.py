@@ -227,7 +227,7 @@ def flat_head(r: Evaluator, x: Atomic, n: int) -> Value:
     return _as_text(r, grid[: n if n < 0 else len(grid) - x.shaped().shape[0] + n])
 
 
-@method("tail.ftable(x, n = 6L, ...)")
+@method("tail.ftable(x, n = 6L, keepnums = FALSE, ...)")
 def flat_tail(r: Evaluator, x: Atomic, n: int) -> Value:
     """The last lines of a flat table, as text."""
     grid = r.call("format.ftable", x).shaped()

@@ -261,14 +261,16 @@ def confint_profile(r: Evaluator, object: RList, parm: Value | Missing, level: f
     return doubles(limits, columns) if len(limits) == 1 else matrix(limits, chosen, columns)
 
 
-@method("confint.glm(object, parm, level = 0.95, trace = FALSE, ...)", ignore=("trace",))
+@method(
+    'confint.glm(object, parm, level = 0.95, trace = FALSE, test = "LRT", ...)', ignore=("trace",)
+)
 def confint_glm(
-    r: Evaluator, object: RList, parm: Value | Missing, level: float, dots: Dots
+    r: Evaluator, object: RList, parm: Value | Missing, level: float, test: Value, dots: Dots
 ) -> Value:
     """Confidence intervals for coefficients, from the profile likelihood."""
     r.message("Waiting for profiling to be done...")
     which = {} if parm is MISSING else {"which": parm}
-    profile = r.call("profile", object, dots, alpha=(1 - level) / 4, **which)
+    profile = r.call("profile", object, dots, alpha=(1 - level) / 4, test=test, **which)
     return confint_profile(r, profile, parm, level)
 
 

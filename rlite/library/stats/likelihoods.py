@@ -52,10 +52,10 @@ def print_loglik(out: Console, x: Value, digits: int) -> Value:
     return x
 
 
-@method('str.logLik(object, digits = max(2L, getOption("digits") - 2L), ...)', visible=False)
+@method('str.logLik(object, digits = max(2L, getOption("digits") - 3L), ...)', visible=False)
 def str_loglik(out: Console, object: Value, digits: int) -> None:
     """Show a log-likelihood in one line."""
-    out.line(f"Class 'logLik' : {_likelihood_text(object, digits - 1)}")
+    out.line(f"Class 'logLik' : {_likelihood_text(object, digits)}")
 
 
 def _criterion(r: Evaluator, name: str, models: list[Any], k: Array | None) -> Any:

@@ -132,11 +132,12 @@ def _describe_part(r: Evaluator, x: Any, layout: Layout) -> None:
     if inherits(x, "logLik"):
         r.call("str", x, digits=3)
         return None
-    if not is_object(x) or not isinstance(r.find_method("str", x.classes), Closure):
+    is_written_in_r = is_object(x) and isinstance(r.find_method("str", x.classes), Closure)
+    if not (is_written_in_r or inherits(x, "dendrogram")):
         return describe(r, x, layout)
     r.call(
         "str", x, vec_len=layout.vec_len, give_attr=layout.give_attr, nest_lev=layout.level,
-        give_length=layout.give_length, indent_str=layout.indent,
+        give_length=layout.give_length, indent_str=layout.indent, max_level=layout.max_level,
     )  # fmt: skip
     return None
 
