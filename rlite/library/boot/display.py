@@ -89,6 +89,7 @@ def plot_boot(
     index: int,
     t0: Value,
     t: Value,
+    jack: bool,
     nclass: int | None,
     qdist: Literal["norm", "chisq"],
     df: float | None,
@@ -103,6 +104,8 @@ def plot_boot(
     values = as_doubles(t)[np.isfinite(as_doubles(t))]
     before = r.call("par", mfrow=[1, 2])
     try:
+        if jack:
+            r.call("layout", np.array([[1, 2], [3, 3]]))
         bars = min(max(len(values) // 25, 10), 100) if nclass is None else nclass
         r.call("hist", values, breaks=bars, freq=False, xlab="t*", main="Histogram of t")
         r.call("abline", v=t0, lty=2)
@@ -114,6 +117,8 @@ def plot_boot(
             title = f"Quantiles of Chi-squared({joined(df)})"
             r.call("qqplot", expected, values, dots, xlab=title, ylab="t*")
             r.call("abline", 0, 1, lty=2)
+        if jack:
+            r.call("jack.after.boot", x, t=t)
     finally:
         r.call("par", before)
     return x

@@ -34,6 +34,7 @@ from rlite.runtime.build import doubles, from_array, matrix, named_list, to_valu
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import row_count
 from rlite.runtime.number_text import number_text
+from rlite.runtime.rounding import round_decimals
 from rlite.runtime.values import Array, Function, RList
 
 # Each kind of interval: its name in `type`, its heading, and what the notes call it.
@@ -117,7 +118,7 @@ def _read_off(replicates: Array, chances: Array) -> tuple[Array, Array]:
     ranks, values = bootstrap.normal_quantiles(replicates, chances)
     if not ((ranks > 1) & (ranks < np.count_nonzero(np.isfinite(replicates)))).all():
         warn("extreme order statistics used as endpoints")
-    return np.round(ranks, 2), values
+    return round_decimals(ranks, 2), values
 
 
 def _limits(
@@ -257,7 +258,9 @@ def _interval_lines(tables: dict[str, Array], ends: Array, estimate: float) -> l
     split = len(kinds) if len(kinds) <= 3 else len(kinds) - 2
     for part in filter(None, (range(split), range(split, len(kinds)))):
         lines += [""] * bool(lines) + [" ".join(["Level", *(_KINDS[kinds[k]][1] for k in part)])]
-        shown = np.round(ends[part.start : part.stop], places)
+        shown = round_decimals(ends[part.start : part.stop].ravel(), places).reshape(
+            len(part), -1, 2
+        )
         texts = np.reshape(format_numbers(np.append(shown, levels))[: shown.size], shown.shape)
         for row, level in enumerate(levels.tolist()):
             cells = "".join(f" ({low}, {high} )  " for low, high in texts[:, row])
@@ -277,6 +280,11 @@ def _scale_note(has_h: bool, has_inverse: bool) -> str:
 def print_bootci(r: Evaluator, x: RList, hinv: Function | None) -> Value:
     """Show bootstrap confidence intervals, with a note on any that rest on few replicates."""
     count, tables = as_doubles(x["R"]).item(), {k: as_columns(x[k]) for k in _KINDS if k in x}
+    if not tables:
+        raise RError(
+            'no interval was found: the types are "norm", "basic", "perc", "bca"'
+            ' and, with variances, "stud"'
+        )
     r.out.line(
         f"BOOTSTRAP CONFIDENCE INTERVAL CALCULATIONS\nBased on {count:.0f} bootstrap replicates"
     )
@@ -287,8 +295,7 @@ def print_bootci(r: Evaluator, x: RList, hinv: Function | None) -> Value:
     if hinv is not None:
         ends = as_doubles(r.call(hinv, ends.ravel())).reshape(ends.shape)
         estimate = r.call(hinv, estimate)
-    if tables:
-        r.out.lines(_interval_lines(tables, ends, as_doubles(estimate).item(0)))
+    r.out.lines(_interval_lines(tables, ends, as_doubles(estimate).item(0)))
     written = () if x["call"] is None else x["call"].names or ()
     r.out.line(_scale_note("h" in written, "hinv" in written or hinv is not None))
     for kind, table in tables.items():

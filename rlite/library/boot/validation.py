@@ -68,19 +68,21 @@ def cv_glm(
         return result | {"delta": np.full(2, np.nan if y is None else NA_REAL)}
     observed = as_doubles(y)
 
-    def loss(cases: Any, predicted: Array) -> float:
+    def loss(truth: Array, predicted: Value) -> float:
         if cost is MISSING:
-            return float(np.mean((observed[cases] - predicted[cases]) ** 2))
-        return as_doubles(r.call(cost, observed[cases], predicted[cases])).item(0)
+            return float(np.mean(as_doubles(r.call("-", truth, predicted)) ** 2))
+        return as_doubles(r.call(cost, truth, predicted)).item(0)
 
-    error, adjustment = 0.0, loss(slice(None), as_doubles(r.call("fitted", glmfit)))
+    error, adjustment = 0.0, loss(observed, r.call("fitted", glmfit))
     for fold in distinct(folds):
         is_out = folds == fold
-        rest = r.call("[", data, ~is_out, MISSING, drop=False)
+        rest, held = (r.call("[", data, rows, MISSING, drop=False) for rows in (~is_out, is_out))
         fit = r.eval(updated_call(r, glmfit, None, {"data": rest}), caller)
-        predicted = as_doubles(r.call("predict", fit, data, type="response"))
-        error += is_out.mean() * loss(is_out, predicted)
-        adjustment -= is_out.mean() * loss(slice(None), predicted)
+        # A term such as `cut(x, 4)` or `d$x` need not give a row the same value among other rows.
+        error += is_out.mean() * loss(
+            observed[is_out], r.call("predict", fit, held, type="response")
+        )
+        adjustment -= is_out.mean() * loss(observed, r.call("predict", fit, data, type="response"))
     return result | {"delta": [error, error + adjustment]}
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,23 +13,26 @@ from rlite.library.api import (
     Evaluator,
     Lazy,
     Missing,
+    Promise,
     Quoted,
     RError,
     Strings,
     Value,
     generic,
     method,
+    not_supported,
 )
 from rlite.library.car.drawing import (
-    LINE,
     PALETTE,
+    Axes,
     draw_fit,
-    draw_smooth,
     label_points,
     leverages,
+    options_of,
     scatter,
     shown_if_any,
 )
+from rlite.library.car.smoothers import draw_smooth
 from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.samples import used_factor
 from rlite.runtime.attributes import dim_of, is_numeric, names_of, with_names
@@ -42,21 +45,22 @@ from rlite.runtime.values import Array, Call, Integer, RList, length
 _MOST_NAMED = 10  # outliers at each end of a box
 
 generic(__name__, "scatterplot(x, ...)", aliases=("sp",))
-generic(__name__, "scatterplotMatrix(x, ...)", aliases=("spm",))
 generic(__name__, "Boxplot(y, ...)")
 
 
-def _grouped_frame(r: Evaluator, formula: Call, data: Value, subset: Value) -> tuple[RList, Value]:
+def grouped_frame(
+    r: Evaluator, formula: Call, data: Value, subset: Value
+) -> tuple[RList, Promise | None]:
     """The frame of a formula that may end in `| group`, and the groups."""
     right = formula.args[-1]
     if not isinstance(right, Call) or right.head != "|":
         return model_frame(r, formula, data, subset), None
     plain = Call(formula.function, (*formula.args[:-1], right.args[0]), None, formula.attrs)
     frame = model_frame(r, plain, data, subset, extras={"groups": right.args[1]})
-    return r.call("[", frame, -len(frame)), frame.data[-1]
+    return r.call("[", frame, -len(frame)), Promise.of(frame.data[-1], right.args[1])
 
 
-def _group_codes(groups: Value, count: int) -> tuple[Array, list[str]]:
+def group_codes(groups: Value, count: int) -> tuple[Array, list[str]]:
     if groups is None:
         return np.zeros(count, dtype=np.intp), []
     if len(factor := used_factor(groups)) != count:
@@ -64,53 +68,104 @@ def _group_codes(groups: Value, count: int) -> tuple[Array, list[str]]:
     return factor_codes(factor), levels_of(factor).tolist()
 
 
-def _draw_groups(
-    r: Evaluator,
-    x: Array,
-    y: Array,
-    codes: Array,
-    col: Array,
-    pch: Value,
-    line: Value,
-    smooth: Value,
-    ellipse: Value,
-) -> None:
-    for code in range(codes.max(initial=0) + 1):
-        kept = (codes == code) & np.isfinite(x + y)
-        colour, symbol = (
-            col[code % len(col)],
-            code + 1 if pch is None else r.call("rep_len", pch, code + 1),
-        )
+class Layers(NamedTuple):
+    """What is drawn for each group. The last three are TRUE, FALSE or a list of options."""
+
+    colours: Array
+    pch: Value
+    cex: Value  # NULL for no points
+    line: Value
+    smooth: Value
+    ellipse: Value
+
+    def symbols(self, r: Evaluator, count: int) -> Value:
+        return r.call("seq_len", count) if self.pch is None else r.call("rep_len", self.pch, count)
+
+    def draw(self, r: Evaluator, x: Array, y: Array, codes: Array) -> None:
+        symbols = self.symbols(r, count := int(codes.max(initial=0)) + 1)
+        for code in range(count):
+            kept, colour = (
+                (codes == code) & np.isfinite(x + y),
+                self.colours[code % len(self.colours)],
+            )
+            if self.cex is not None:
+                r.call(
+                    "points",
+                    x[kept],
+                    y[kept],
+                    col=colour,
+                    pch=r.call("[", symbols, code + 1),
+                    cex=self.cex,
+                )
+            self._fit(r, x[kept], y[kept], code, colour)
+            draw_smooth(r, x[kept], y[kept], self.smooth, count == 1, col=colour, lty=2)
+            if self.ellipse is not False and np.count_nonzero(kept) > 2:
+                levels = options_of(self.ellipse).get("levels", [0.5, 0.95])
+                looks = {"plot_points": False, "add": True, "col": colour}
+                r.call("dataEllipse", x[kept], y[kept], levels=levels, **looks)
+
+    def _fit(self, r: Evaluator, x: Array, y: Array, code: int, colour: str) -> None:
+        options = options_of(self.line)
+        if getattr(options.get("method"), "name", "lm") != "lm":
+            raise not_supported("a regression line by a method other than lm")
+        given = {name: options[name] for name in ("col", "lty", "lwd") if name in options}
+        looks = {name: r.call("[", each, code % length(each) + 1) for name, each in given.items()}
+        if self.line is not False:
+            draw_fit(r, x, y, **{"col": colour, **looks})
+
+
+def colours_of(col: Array | Missing) -> Array:
+    return string_array(PALETTE[1:]) if isinstance(col, Missing) or not len(col) else col
+
+
+def _margin_box(r: Evaluator, values: Array, side: str) -> None:
+    """A box plot along the outer edge of the lower or the left margin."""
+    across = "grconvertY" if side == "x" else "grconvertX"
+    edge = as_doubles(r.call(across, 0, "nfc", "lines"))
+    low, middle, high = as_doubles(r.call(across, edge + np.array([0.25, 0.6, 0.95]), "lines"))
+    is_log = Axes(r).are_logs[side == "y"]
+    box = r.call("boxplot.stats", np.log(values) if is_log else values)
+    ends, outliers = (
+        (np.exp if is_log else np.array)(as_doubles(box[k])) for k in ("stats", "out")
+    )
+
+    def draw(how: str, *pairs: tuple[Any, Any], **looks: Any) -> None:
         r.call(
-            "points",
-            x[kept],
-            y[kept],
-            col=colour,
-            pch=symbol if pch is None else r.call("[", symbol, code + 1),
+            how,
+            *(v for pair in pairs for v in pair[:: 1 if side == "x" else -1]),
+            xpd=True,
+            **looks,
         )
-        if line is not False:
-            draw_fit(r, x[kept], y[kept], col=colour)
-        if smooth is not False:
-            draw_smooth(r, x[kept], y[kept], col=colour, lty=2)
-        if ellipse is not False and np.count_nonzero(kept) > 2:
-            levels = isinstance(ellipse, RList) and ellipse["levels"]
-            looks = {"plot_points": False, "add": True, "col": colour}
-            r.call("dataEllipse", x[kept], y[kept], levels=levels or [0.5, 0.95], **looks)
+
+    draw("segments", (ends[[0, 3]], middle), (ends[[1, 4]], middle))
+    draw("rect", (ends[1:3], low), (ends[2:4], high))
+    draw("points", (outliers, np.full(len(outliers), middle)), cex=0.7)
 
 
-def _margin_boxes(r: Evaluator, x: Array, y: Array, sides: str) -> None:
-    """Box plots along the inner edges of the plot."""
-    left, right, bottom, top = as_doubles(r.call("par", "usr"))
-    for side, values, edge, span in (("x", x, bottom, top - bottom), ("y", y, left, right - left)):
-        if side in sides:
-            looks = {"at": edge + 0.015 * span, "boxwex": 0.04 * span, "horizontal": side == "x"}
-            r.call("boxplot", values, add=True, axes=False, col="white", outline=False, **looks)
+def _draw_legend(r: Evaluator, legend: Value, title: str, key: dict[str, Any]) -> None:
+    """Above the plot, unless its options say where."""
+    options = options_of(legend)
+    looks: dict[str, Any] = {
+        name: options[name] for name in ("title", "cex", "inset") if name in options
+    }
+    looks = {"title": title, **key, **looks}
+    if "coords" in options:
+        r.call("legend", options["coords"], ncol=options.get("columns", 1), **looks)
+        return
+    corner = r.call("grconvertX", 0, "npc"), r.call("grconvertY", 1.02, "npc")
+    columns = options.get("columns", min(len(key["legend"]), 6))
+    r.call("legend", *corner, yjust=0, ncol=columns, xpd=True, **looks)
+
+
+def _jittered(r: Evaluator, values: Array, amount: Value) -> Array:
+    return as_doubles(r.call("jitter", values, amount)) if as_doubles(amount).any() else values
 
 
 @method(
     'scatterplot.default(x, y, boxplots = "xy", regLine = TRUE, legend = TRUE, id = FALSE,'
     " ellipse = FALSE, grid = TRUE, smooth = TRUE, groups = NULL, col = carPalette()[-1],"
-    " pch = NULL, ..., by.groups = TRUE)"
+    " pch = NULL, cex = 1, jitter = list(), ..., by.groups = TRUE, reset.par = TRUE)",
+    ignore=("reset.par",),
 )
 def scatterplot(
     r: Evaluator,
@@ -123,9 +178,12 @@ def scatterplot(
     ellipse: Value,
     grid: bool,
     smooth: Value,
-    groups: Value,
+    groups: Lazy,
     col: Strings | Missing,
     pch: Value,
+    cex: Value,
+    jitter: RList,
+    by_groups: bool,
     dots: Dots,
 ) -> Any:
     """A scatter plot with a least-squares line and a smooth, for each group if there are any."""
@@ -140,15 +198,21 @@ def scatterplot(
             )
         )
     xs, ys = as_doubles(x.force()), as_doubles(y.force())
-    scatter(r, xs, ys, dots, grid, type="n")
-    (codes, levels), kept = _group_codes(groups, len(xs)), np.isfinite(xs + ys)
-    colours = string_array(PALETTE[1:]) if isinstance(col, Missing) else col
-    _draw_groups(r, xs, ys, codes, colours, pch, regline, smooth, ellipse)
+    (codes, levels), kept = group_codes(groups.force(), len(xs)), np.isfinite(xs + ys)
+    sides = "" if levels and by_groups else "".join(as_strings(boxplots))
+    scatter(
+        r, xs, ys, dots, grid, type="n", mgp=[2.1, 0.7, 0] if {"x", "y"} & {*sides} else [3, 1, 0]
+    )
+    layers = Layers(colours_of(col), pch, cex, regline, smooth, ellipse)
+    layers._replace(cex=None).draw(r, xs, ys, codes if by_groups else 0 * codes)
+    shaken = _jittered(r, xs, jitter["x"]), _jittered(r, ys, jitter["y"])
+    layers._replace(line=False, smooth=False, ellipse=False).draw(r, *shaken, codes)
     if levels and legend is not False:
-        symbols = np.arange(1, len(levels) + 1) if pch is None else pch
-        r.call("legend", "topright", legend=levels, col=colours, pch=symbols, bg="white")
-    elif not levels and "log" not in dots:
-        _margin_boxes(r, xs[kept], ys[kept], "".join(as_strings(boxplots)))
+        key = {"legend": levels, "col": layers.colours, "pch": layers.symbols(r, len(levels))}
+        _draw_legend(r, legend, groups.text, key)
+    for side, values in (("x", xs), ("y", ys)):
+        if side in sides and kept.any():
+            _margin_box(r, values[kept], side)
     names = names_of(y.force())
     logs = "".join(as_strings(dots.get("log")))
     drawn = [np.log(v[kept]) if axis in logs else v[kept] for axis, v in (("x", xs), ("y", ys))]
@@ -170,7 +234,7 @@ def scatterplot_formula(
     r: Evaluator, formula: Call, data: Value | Missing, subset: Quoted | None, dots: Dots
 ) -> Any:
     """The scatter plot of `y ~ x`, or of `y ~ x | group`."""
-    frame, groups = _grouped_frame(r, formula, data, subset)
+    frame, groups = grouped_frame(r, formula, data, subset)
     if len(frame) != 2:
         raise RError("incorrect scatterplot formula")
     (ylab, y), (xlab, x) = frame.items()
@@ -178,94 +242,12 @@ def scatterplot_formula(
     return shown_if_any(r.call("scatterplot", x, with_names(y, row_names(frame)), settings))
 
 
-def _diagonal_panel(r: Evaluator, values: Array, label: str, is_drawn: bool) -> None:
-    top = as_doubles(r.call("par", "usr"))[3]
-    if is_drawn and len(values := values[np.isfinite(values)]) > 1:
-        density = r.call("density", values)
-        heights = as_doubles(density["y"]) / as_doubles(density["y"]).max()
-        r.call(
-            "lines", density["x"], values.min() + 0.7 * np.ptp(values) * heights, col=LINE, lwd=2
-        )
-        r.call("rug", values)
-    r.call("text", np.mean(as_doubles(r.call("par", "usr"))[:2]), top, label, pos=1, cex=1.5)
-
-
-@method(
-    "scatterplotMatrix.default(x, smooth = TRUE, id = FALSE, legend = TRUE, regLine = TRUE,"
-    " ellipse = FALSE, var.labels = NULL, diagonal = TRUE, groups = NULL, col = carPalette()[-1],"
-    " pch = NULL, main = NULL, ..., by.groups = TRUE)",
-    visible=False,
-)
-def scatterplot_matrix(
-    r: Evaluator,
-    x: Value,
-    smooth: Value,
-    id: Value,
-    legend: Value,
-    regline: Value,
-    ellipse: Value,
-    var_labels: Strings | None,
-    diagonal: Value,
-    groups: Value,
-    col: Strings | Missing,
-    pch: Value,
-    main: Value,
-) -> None:
-    """Scatter plots of each pair of columns, with fitted lines, and densities on the diagonal."""
-    table = r.call("data.matrix", r.call("as.data.frame", x))
-    columns, labels = (
-        as_columns(table).T,
-        axis_names(table, 1) if var_labels is None else var_labels,
-    )
-    if (count := len(columns)) < 2 or labels is None or len(labels) != count:
-        raise RError("there must be at least two columns, and a label for each")
-    codes, levels = _group_codes(groups, columns.shape[1])
-    colours = string_array(PALETTE[1:]) if isinstance(col, Missing) else col
-    before = r.call(
-        "par", mfrow=[count, count], mar=[0.5] * 4, oma=[4, 4, 4 if main is None else 6, 4]
-    )
-    try:
-        for row, column in np.ndindex(count, count):
-            r.call("plot", columns[column], columns[row], type="n", axes=False, xlab="", ylab="")
-            r.call("box")
-            for side, is_edge in ((1, row == count - 1), (2, column == 0)):
-                if is_edge:
-                    r.call("axis", side)
-            if row != column:
-                xs, ys = columns[column], columns[row]
-                _draw_groups(r, xs, ys, codes, colours, pch, regline, smooth, ellipse)
-                label_points(r, xs, ys, axis_names(table, 0), id, ["mahal"])
-            else:
-                _diagonal_panel(r, columns[row], labels.item(row), diagonal is not False)
-            if levels and legend is not False and row == column == 0:
-                r.call(
-                    "legend",
-                    "bottomright",
-                    legend=levels,
-                    col=colours,
-                    pch=np.arange(len(levels)) + 1,
-                    bty="n",
-                )
-        r.call("title", main, outer=True)
-    finally:
-        r.call("par", before)
-
-
-@method("scatterplotMatrix.formula(formula, data = NULL, subset, ...)", visible=False)
-def scatterplot_matrix_formula(
-    r: Evaluator, formula: Call, data: Value, subset: Quoted | None, dots: Dots
-) -> None:
-    """The scatter plot matrix of `~ x1 + x2 + ...`, which may end in `| group`."""
-    frame, groups = _grouped_frame(r, formula, data, subset)
-    r.call("scatterplotMatrix", frame, with_defaults(dots, groups=groups))
-
-
 @method("Boxplot.default(y, g = NULL, id = TRUE, ...)")
 def named_boxplot(r: Evaluator, y: Lazy, g: Lazy, id: Value, dots: Dots) -> Any:
     """Box plots that label their outliers, and give those labels."""
     table = r.call("as.matrix", y.force()) if is_frame(y.force()) else y.force()
     values = as_doubles(table)
-    codes, levels = _group_codes(g.force(), len(values))
+    codes, levels = group_codes(g.force(), len(values))
     if len(dim := dim_of(table) or ()) == 2 and g.force() is None:  # a box for each column
         codes, levels = (
             np.arange(dim[1]).repeat(dim[0]),

@@ -9,22 +9,19 @@ from typing import Any
 
 import numpy as np
 
-from rlite.estimation.arrays import distinct
 from rlite.estimation.hypothesis.regression import regress
-from rlite.estimation.smoothing.lowess import lowess
 from rlite.library.api import (
     Dots,
     Doubles,
     Evaluator,
     Invisible,
-    RError,
     Value,
     builtin,
     not_supported,
 )
 from rlite.library.graphics.passing import with_defaults
 from rlite.runtime.attributes import is_numeric
-from rlite.runtime.build import from_array, integers, make_call, named_list
+from rlite.runtime.build import from_array, integers, make_call, named_list, simplest
 from rlite.runtime.coerce import as_doubles, as_integers, as_items, as_strings
 from rlite.runtime.values import Array, Integer, RList, length
 
@@ -61,34 +58,43 @@ def scatter(
     r.call("points", x, y, **looks)
 
 
+class Axes:
+    """The current plot's scales, on which lines are fitted: the data's own, or their logarithms."""
+
+    def __init__(self, r: Evaluator) -> None:
+        self.r, self.are_logs = (
+            r,
+            [each is True for each in map(simplest, r.call("par", "xlog", "ylog"))],
+        )
+
+    def _changed(self, change: np.ufunc, points: tuple[Array, Array]) -> list[Array]:
+        return [change(v) if is_log else v for v, is_log in zip(points, self.are_logs, strict=True)]
+
+    def scaled(self, x: Array, y: Array) -> list[Array]:
+        """The points that can be drawn."""
+        x, y = self._changed(np.log, (x, y))
+        return [v[np.isfinite(x + y)] for v in (x, y)]
+
+    def draw(self, how: str, x: Array, y: Array, **looks: Any) -> None:
+        self.r.call(how, *self._changed(np.exp, (x, y)), **looks)
+
+
 def draw_fit(r: Evaluator, x: Array, y: Array, degree: int = 1, **looks: Any) -> None:
     """The least-squares line or parabola, over the range of the data."""
+    x, y = (axes := Axes(r)).scaled(x, y)
     if len(x) > degree and np.ptp(x):
         along = np.linspace(x.min(), x.max(), 2 if degree == 1 else 100)
         slopes = regress(np.vander(x - x.mean(), degree + 1), y)[0].coefficients[:, 0]
-        r.call(
+        axes.draw(
             "lines", along, np.polyval(slopes, along - x.mean()), **{"col": LINE, "lwd": 2, **looks}
         )
 
 
-def draw_smooth(r: Evaluator, x: Array, y: Array, **looks: Any) -> None:
-    if len(distinct(x)) > 3:
-        order = x.argsort()
-        smooth = lowess(x[order], y[order], 2 / 3, 3, 0.01 * np.ptp(x))
-        r.call("lines", x[order], smooth, **{"col": PALETTE[2], "lwd": 2, **looks})
-
-
-@builtin(
-    'loessLine(x, y, col = "blue", log.x = FALSE, log.y = FALSE, var = FALSE, spread = var,'
-    " smoother.args = NULL, draw = TRUE, offset = 0)",
-    visible=False,
-)
-def loess_line(r: Evaluator, x: Doubles, y: Doubles, col: Value) -> None:
-    """Add a robust local regression to a plot."""
-    if len(x) != len(y):
-        raise RError("'x' and 'y' lengths differ")
-    known = np.isfinite(x + y)
-    draw_smooth(r, x[known], y[known], col=col)
+def options_of(setting: Value) -> dict[str, Value]:
+    """Many arguments are TRUE, FALSE, or a list of options."""
+    return (
+        {name: part for name, part in setting.items() if name} if isinstance(setting, RList) else {}
+    )
 
 
 @builtin('regLine(mod, col = "blue", lwd = 2, lty = 1, ...)', visible=False)
@@ -127,7 +133,7 @@ def label_points(
 
     `id` is FALSE, TRUE, or a list that may change `n`, `method`, `labels`, `cex` and `col`.
     """
-    options: Mapping[str, Any] = dict(id.items()) if isinstance(id, RList) else {}
+    options: Mapping[str, Any] = options_of(id)
     count = 0 if id is False else int(as_doubles(options.get("n", 2))[0])
     if options.get("method", "noteworthy") != "noteworthy":
         given = options["method"]

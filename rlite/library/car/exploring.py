@@ -19,8 +19,9 @@ from rlite.library.api import (
     Value,
     builtin,
 )
-from rlite.library.car.drawing import LINE, PALETTE, draw_smooth, panels, scatter
+from rlite.library.car.drawing import LINE, PALETTE, panels, scatter
 from rlite.library.car.model_plots import without_padding
+from rlite.library.car.smoothers import draw_smooth
 from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.lm_anova import response_label
 from rlite.runtime.attributes import dim_of, inherits, is_numeric

@@ -23,20 +23,21 @@ from rlite.library.api import (
 )
 from rlite.library.car.drawing import (
     LINE,
-    draw_smooth,
     fitted_line,
     label_points,
     panels,
     scatter,
 )
 from rlite.library.car.model_plots import case_names, weighted_cases, without_padding
+from rlite.library.car.smoothers import draw_smooth
 from rlite.printing.text import counted
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import integers, matrix, named_list
-from rlite.runtime.coerce import as_doubles
+from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import make_frame
 from rlite.runtime.values import Array, Double, RList, length
 
+_TINTS = 32
 _MEASURES = {
     "Cook": ("cooks.distance", "Cook's distance"),
     "Studentized": ("rstudent", "Studentized residuals"),
@@ -45,13 +46,20 @@ _MEASURES = {
 }
 
 
+def _tints(r: Evaluator, colour: Value, alpha: float) -> Array:
+    """From white to the colour."""
+    ramp = r.call("colorRampPalette", r.call("c", "white", colour))
+    return as_strings(r.call("adjustcolor", r.call(ramp, _TINTS), alpha))
+
+
 @builtin(
     'influencePlot(model, scale = 10, xlab = "Hat-Values", ylab = "Studentized Residuals",'
-    " id = TRUE, ...)"
+    ' id = TRUE, fill = TRUE, fill.col = "blue", fill.alpha = 0.5, ...)'
 )
 def influence_plot(
-    r: Evaluator, model: Value, scale: float, xlab: Value, ylab: Value, id: Value, dots: Dots
-) -> Any:
+    r: Evaluator, model: Value, scale: float, xlab: Value, ylab: Value, id: Value, fill: bool,
+    fill_col: Value, fill_alpha: float, dots: Dots,
+) -> Any:  # fmt: skip
     """Studentized residuals against leverage, in circles whose area shows Cook's distance.
 
     Gives a table of the cases that stand out.
@@ -61,7 +69,14 @@ def influence_plot(
         as_doubles(r.call(f, fit.object)) for f in ("rstudent", "hatvalues", "cooks.distance")
     )
     largest, names = np.fmax.reduce(cook), case_names(fit)[weighted_cases(fit)]
-    scatter(r, hats, y, dots, False, xlab=xlab, ylab=ylab, cex=scale * np.sqrt(cook / largest))
+    looks: dict[str, Any] = {"cex": scale * np.sqrt(cook / largest)}
+    if fill:
+        tints = _tints(r, fill_col, fill_alpha)
+        looks |= {
+            "pch": 21,
+            "bg": tints[np.rint(np.nan_to_num(cook / largest) * (_TINTS - 1)).astype(int)],
+        }
+    scatter(r, hats, y, dots, False, xlab=xlab, ylab=ylab, **looks)
     r.call("abline", v=np.array([2, 3]) * hats.mean(), h=[-2, 0, 2], lty=2)
     r.call("mtext", f"Cook's D: 0 to {largest:.3g}", side=3, line=0.25, adj=0)
     picked = label_points(r, hats, y, names, id, [Double(m) for m in (np.abs(y), hats, cook)])
@@ -202,8 +217,7 @@ def spread_level_plot(
         main=f"Spread-Level Plot for\n {x.text}",
     )
     power = _draw_power_law(r, level, spread, robust_line)
-    if smooth is not False:
-        draw_smooth(r, level, spread)
+    draw_smooth(r, level, spread, smooth)
     label_points(r, level, spread, names[kept], id, ["x", "y"])
     return named_list({"PowerTransformation": power}, "spreadLevelPlot")
 

@@ -24,12 +24,12 @@ from rlite.library.api import (
 from rlite.library.car.drawing import (
     LINE,
     draw_fit,
-    draw_smooth,
     label_points,
     panels,
     scatter,
     shown_if_any,
 )
+from rlite.library.car.smoothers import draw_smooth
 from rlite.library.stats.glm import model_of
 from rlite.library.stats.lm_anova import response_label
 from rlite.runtime.attributes import attr, dim_of, is_numeric
@@ -234,8 +234,7 @@ def residual_plot(
     xlab = ("Linear Predictor" if fit.is_glm else "Fitted values") if is_fitted else variable
     if plot and against(r, values, y, dots, grid, xlab=xlab, ylab=f"{type.capitalize()} residuals"):
         r.call("abline", h=0, lty=2, lwd=2)
-        if fit.is_glm or smooth is not False:
-            draw_smooth(r, as_doubles(values), y)
+        draw_smooth(r, as_doubles(values), y, fit.is_glm if smooth is False else smooth)
         if quadratic and not fit.is_glm:
             draw_fit(r, as_doubles(values), y, 2, lwd=1)
         label_points(r, as_doubles(values), y, case_names(fit), id, ["r"])

@@ -20,7 +20,6 @@ from rlite.library.api import (
 )
 from rlite.library.car.drawing import (
     draw_fit,
-    draw_smooth,
     label_points,
     panels,
     scatter,
@@ -32,6 +31,7 @@ from rlite.library.car.model_plots import (
     predictor,
     without_padding,
 )
+from rlite.library.car.smoothers import draw_smooth
 from rlite.library.stats.lm_anova import response_label
 from rlite.runtime.attributes import dim_of, is_numeric
 from rlite.runtime.build import named_list
@@ -74,8 +74,7 @@ def cr_plots(
             ):
                 if line:
                     draw_fit(r, as_doubles(values), y, lty=2)
-                if smooth is not False:
-                    draw_smooth(r, as_doubles(values), y)
+                draw_smooth(r, as_doubles(values), y, smooth)
                 label_points(
                     r,
                     as_doubles(values),

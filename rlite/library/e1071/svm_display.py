@@ -11,6 +11,7 @@ from rlite.library.api import (
     DataFrame,
     Dots,
     Evaluator,
+    Promise,
     RError,
     Value,
     method,
@@ -19,7 +20,7 @@ from rlite.library.api import (
 from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.attributes import is_numeric, set_attr
-from rlite.runtime.build import doubles, strings
+from rlite.runtime.build import doubles, make_call, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.frames import make_frame
 from rlite.runtime.values import RList
@@ -129,24 +130,28 @@ def plot_svm(
         raise RError("missing formula.")
     up, across = predictors if formula is None else as_strings(r.call("all.vars", formula))
     xs, ys = as_doubles(data[across]), as_doubles(data[up])
-    page = with_defaults(
-        dots.without("col", "color.palette"), xlab=across, ylab=up, main="SVM classification plot"
-    )
-    r.call("plot", xs, ys, page, type="n")
-    if fill:
-        steps = [np.linspace(np.nanmin(v), np.nanmax(v), grid) for v in (xs, ys)]
-        held = {
-            n: slice[n] if n in slice else 0.0 if is_numeric(data[n]) else r.call("sort", data[n])
-            for n in predictors
-        }
-        columns = {name: r.call("[", value, np.ones(grid * grid)) for name, value in held.items()}
-        columns |= {across: np.tile(steps[0], grid), up: np.repeat(steps[1], grid)}
-        regions = as_doubles(r.call("predict", x, make_frame(columns))).reshape(grid, grid).T
-        names = as_strings(x["levels"])
-        colours = dots.get("col") or r.call("hcl.colors", max(len(names), 2), "YlOrRd", rev=True)
-        r.call("image", *steps, regions, col=colours, zlim=[1, max(len(names), 2)], add=True)
-        r.call("legend", "topright", legend=strings(names), fill=colours, bg="white")
     is_support = np.isin(np.arange(1, len(xs) + 1), as_integers(x["index"]))
-    symbols = r.call("ifelse", is_support, svsymbol, datasymbol)
     classes = r.call("as.integer", r.call("as.factor", data[response] or 1))
-    r.call("points", xs, ys, pch=symbols, col=r.call("[", symbolpalette, classes))
+    looks = {
+        "pch": r.call("ifelse", is_support, svsymbol, datasymbol),
+        "col": r.call("[", symbolpalette, classes),
+    }
+    page = with_defaults(dots, xlab=across, ylab=up, main="SVM classification plot")
+    if not fill:
+        r.call("plot", xs, ys, page.without("col", "color.palette"), **looks)
+        return
+    steps = [np.linspace(np.nanmin(v), np.nanmax(v), grid) for v in (xs, ys)]
+    held = {
+        n: slice[n] if n in slice else 0.0 if is_numeric(data[n]) else r.call("sort", data[n])
+        for n in predictors
+    }
+    columns = {name: r.call("[", value, np.ones(grid * grid)) for name, value in held.items()}
+    columns |= {across: np.tile(steps[0], grid), up: np.repeat(steps[1], grid)}
+    regions = as_doubles(r.call("predict", x, make_frame(columns))).reshape(grid, grid).T
+    names = as_strings(x["levels"] or strings(["FALSE", "TRUE"]))
+    edges = np.arange(len(names) + 1) + (-0.5 if x["levels"] is None else 0.5)
+    marks = make_call("points", doubles(xs), doubles(ys), **looks)
+    axes = make_call("{", make_call("axis", 1), make_call("axis", 2), marks)
+    key = make_call("axis", 4, doubles(edges[1:] - 0.5), strings(names), las=3)
+    later = {"plot_axes": Promise(axes, r.global_env), "key_axes": Promise(key, r.global_env)}
+    r.call("filled.contour", *steps, regions, with_defaults(page, levels=edges, **later))

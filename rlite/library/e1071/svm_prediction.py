@@ -29,7 +29,7 @@ from rlite.runtime.build import doubles, labels, logicals, matrix, numbered, str
 from rlite.runtime.coerce import as_doubles, as_integers, as_logicals, as_strings
 from rlite.runtime.factors import make_factor
 from rlite.runtime.frames import row_names
-from rlite.runtime.values import Array, RList, Vector
+from rlite.runtime.values import Array, Atomic, RList, Vector
 
 PARAMETERS = ("cost", "degree", "gamma", "coef0", "nu", "epsilon")
 
@@ -118,6 +118,8 @@ def predict_svm(
         probability = False
     if object["terms"] is not None:
         terms = delete_response(object["terms"])
+        if isinstance(newdata, Atomic) and extents(newdata) and axis_names(newdata, 1) is None:
+            newdata = r.call("colnames<-", newdata, r.call("all.vars", terms))
         frame = prediction_frame(
             terms, r.call("as.data.frame", newdata), object["xlevels"], na_action
         )

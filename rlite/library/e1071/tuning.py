@@ -242,16 +242,36 @@ def print_summary_tune(r: Evaluator, out: Console, x: RList) -> Value:
     return x
 
 
-@method("plot.tune(x, ...)", visible=False)
-def plot_tune(r: Evaluator, x: RList, dots: Dots) -> None:
+@method(
+    'plot.tune(x, type = c("contour", "perspective"), theta = 60, col = "lightblue", main = NULL,'
+    " xlab = NULL, ylab = NULL, swapxy = FALSE, transform.x = NULL, transform.y = NULL,"
+    " transform.z = NULL, color.palette, nlevels = 20, ...)",
+    visible=False,
+)
+def plot_tune(
+    r: Evaluator, x: RList, type: Choice, theta: Value, col: Value, main: Value, xlab: Value,
+    ylab: Value, swapxy: bool, transform_x: Function | None, transform_y: Function | None,
+    transform_z: Function | None, color_palette: Function | None, nlevels: Value, dots: Dots,
+) -> None:  # fmt: skip
     """Plot the error against one or two settings."""
     table = x["performances"]
     if table is None or len(table) > 4:
         raise RError("Cannot visualize more than 2 parameters")
-    title = f"Performance of `{as_strings(x['method'])[0]}'"
-    page = with_defaults(dots, main=title, xlab=table.names[0], ylab=table.names[1])
+    main = main or f"Performance of `{as_strings(x['method'])[0]}'"
     if len(table) == 3:
-        r.call("plot", *table.data[:2], with_defaults(page, type="b"))
+        titles = {"main": main, "xlab": xlab or table.names[0], "ylab": ylab or "error"}
+        r.call("plot", *table.data[:2], with_defaults(dots, type="b", **titles))
         return
-    surface = r.call("tapply", table["error"], RList(table.data[:2]), "mean")
-    r.call("image", *(distinct(as_doubles(column)) for column in table.data[:2]), surface, page)
+    changes = zip((transform_x, transform_y, transform_z), table.data[:3], strict=True)
+    *settings, errors = (v if change is None else r.call(change, v) for change, v in changes)
+    order = slice(None, None, -1 if swapxy else 1)
+    surface = r.call("tapply", errors, RList(settings[order]), "mean")
+    axes, names = [distinct(as_doubles(each)) for each in settings[order]], table.names[:2][order]
+    page = with_defaults(dots, main=main, xlab=xlab or names[0], ylab=ylab or names[1])
+    if type == "perspective":
+        r.call(
+            "persp", *axes, surface, page, theta=theta, col=col, zlab="error", ticktype="detailed"
+        )
+        return
+    palette = color_palette or r.call("colorRampPalette", ["#4D4DFF", "#CCCCFF"])
+    r.call("filled.contour", *axes, surface, page, color_palette=palette, nlevels=nlevels)

@@ -190,7 +190,7 @@ def glmnet(
     family: Value,
     weights: Doubles | None,
     offset: Value,
-    alpha: Annotated[float, Between(0, 1)],
+    alpha: float,
     nlambda: Annotated[int, Between(1, 100_000)],
     lambda_min_ratio: Annotated[float, Between(0, 0.999999)] | None,
     lambda_: Doubles | None,
@@ -210,6 +210,9 @@ def glmnet(
 
     `alpha = 1` is the lasso, `alpha = 0` ridge regression, and anything between the elastic net.
     """
+    if not 0 <= alpha <= 1:
+        warn("alpha >1; set to 1" if alpha > 1 else "alpha<0; set to 0")
+        alpha = float(alpha > 1)
     given = r.call(family) if isinstance(family, Function) else family
     family = _family_name(given)
     table, (responses, totals, classes) = predictor_matrix(r, x), response_rows(family, y)

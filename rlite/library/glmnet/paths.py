@@ -25,7 +25,7 @@ from rlite.runtime.build import (
     shape_attrs,
 )
 from rlite.runtime.coerce import as_doubles, as_strings
-from rlite.runtime.frames import make_frame
+from rlite.runtime.frames import is_frame, make_frame
 from rlite.runtime.values import Array, Call, Expression, RList, Symbol
 from rlite.syntax.deparse import deparse
 
@@ -133,6 +133,8 @@ def predict_path(
     x = as_columns(table) if table.dim else as_doubles(table)[None, :]
     if x.shape[1] != len(names):
         raise RError(f"The number of variables in newx must be {len(names)}")
+    if is_frame(newx) and (names_of(newx) != names).any():
+        raise RError("'newx' must be a matrix like 'x', not a data frame of other columns")
     link = linear_predictors(coefficients, x, newoffset if object["offset"] is True else None)
     return _predictions(object, link, type, (table.dimnames or [None])[0], heads)
 

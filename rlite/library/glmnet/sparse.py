@@ -124,11 +124,15 @@ def sparse_as_matrix(x: Vector) -> Vector:
     return x.replace_attrs(shape_of(x))
 
 
-@method("`[.dgCMatrix`(x, ..., drop = TRUE)")
+@method("`[.dgCMatrix`(x, ..., drop = TRUE)", aliases=("[.dgeMatrix",))
 def subset_sparse(x: Vector, dots: Subscripts, drop: bool) -> Value:
     """Part of a coefficient matrix."""
     part = subset(sparse_as_matrix(x), dots.values, drop)
-    return part.with_attrs({"class": _CLASS}) if isinstance(part, Double) and part.dim else part
+    return (
+        part.with_attrs({"class": x.attr("class")})
+        if isinstance(part, Double) and part.dim
+        else part
+    )
 
 
 def _declare_binder(name: str) -> None:

@@ -35,3 +35,10 @@ ratios <- data.frame(a = c(1, 10, 100, 5), b = c(3, 9, 27, 4), c = 1:4)
 daisy(ratios, type = list(logratio = 1, ordratio = "b"))
 daisy(ratios, type = list(logratio = 1))
 summary(as.dendrogram(hclust(dist(USArrests))))
+
+set.seed(1)
+suppressWarnings(boot::cv.glm(cars, glm(cars$dist ~ cars$speed), K = 5)$delta)
+boot::boot.ci(boot::boot(precip, function(d, i) mean(d[i]), 100), type = "perc")$percent
+predict(svm(factor(am) ~ hp + wt, mtcars), unname(x[3:5, ]))
+suppressWarnings(glmnet(x, mtcars$mpg, alpha = 2, lambda = 1)$df)
+exp(coef(glmnet(x, mtcars$mpg, lambda = 1)))[2:3, , drop = FALSE]
