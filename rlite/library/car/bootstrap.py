@@ -53,6 +53,7 @@ from rlite.runtime.frames import make_frame, row_count
 from rlite.runtime.seed import current_seed, random_stream
 from rlite.runtime.values import NA_REAL, Array, RList, Symbol, length
 
+_OVERLAYS = ("nor", "magenta", 2), ("den", "blue", 1), ("point", "black", 2)
 _INTERVALS = {"bca": "bca", "norm": "normal", "basic": "basic", "perc": "percent"}
 
 
@@ -165,33 +166,55 @@ def print_summary_boot(r: Evaluator, x: RList, digits: int, dots: Dots) -> Value
     return x
 
 
+def _overlay_looks(dots: Dots, part: str, col: str, lty: int) -> dict[str, Any]:
+    usual = {"col": col, "lty": lty, "lwd": 2}
+    return {name: dots.get(f"{part}.{name}", value) for name, value in usual.items()}
+
+
 @method(
-    'hist.boot(x, parm, layout = NULL, main = "", ci = c("bca", "none", "perc", "norm"),'
-    " level = 0.95, ...)",
+    'hist.boot(x, parm, layout = NULL, main = "", freq = FALSE, estPoint = TRUE,'
+    ' estDensity = !freq, estNormal = !freq, ci = c("bca", "none", "perc", "norm"), level = 0.95,'
+    ' legend = c("top", "none", "separate"), box = TRUE, ...)',
     visible=False,
 )
 def hist_boot(
-    r: Evaluator,
-    x: RList,
-    parm: Value | Missing,
-    layout: Value,
-    main: Value,
-    ci: Choice,
-    level: float,
-    dots: Dots,
-) -> None:
+    r: Evaluator, x: RList, parm: Value | Missing, layout: Value, main: Value, freq: bool,
+    estpoint: bool, estdensity: bool, estnormal: bool, ci: Choice, level: float, legend: Choice,
+    box: bool, dots: Dots,
+) -> None:  # fmt: skip
     """For each statistic, a histogram of its replicates, with its value and an interval."""
     (places, names), table = _chosen(x, parm), as_columns(x["t"])
+    normal, kernel, point = (_overlay_looks(dots, *each) for each in _OVERLAYS)
+    page = dots.without(*(f"{part}.{name}" for part, *_ in _OVERLAYS for name in point))
     with panels(r, len(places), layout, main):
         for turn, place in enumerate(places.tolist()):
-            replicates = present(table[:, place])
+            replicates, key = present(table[:, place]), {}
             name = f"V{place + 1}" if names is None else names[turn]
-            r.call("hist", replicates, with_defaults(dots, freq=False, main="", xlab=name))
-            r.call("lines", r.call("density", replicates), col="blue", lwd=2)
-            r.call("abline", v=as_doubles(x["t0"])[place], lty=2, lwd=2)
+            r.call("hist", replicates, with_defaults(page, freq=freq, main="", xlab=name))
+            if estnormal:
+                left, right, *_ = as_doubles(r.call("par", "usr"))
+                at = np.linspace(left, right, 200)
+                r.call(
+                    "lines",
+                    at,
+                    r.call("dnorm", at, replicates.mean(), replicates.std(ddof=1)),
+                    **normal,
+                )
+                key["Normal Density"] = normal
+            if estdensity:
+                r.call("lines", r.call("density", replicates), **kernel)
+                key["Kernel Density"] = kernel
+            if estpoint:
+                r.call("abline", v=as_doubles(x["t0"])[place], **point)
+                key["Obs. Value"] = point
             if ci != "none":
                 limits = as_doubles(r.call("confint", x, place + 1, level, type=ci))
                 r.call("lines", limits, [0.0, 0.0], lwd=4)
+            if box:
+                r.call("box")
+            if key and legend != "none" and not turn:
+                styles = {k: r.call("c", *(each[k] for each in key.values())) for k in point}
+                r.call("legend", "topleft", list(key), bty="n", cex=0.7, **styles)
 
 
 @method('vcov.boot(object, ..., use = "complete.obs")')

@@ -27,6 +27,7 @@ from rlite.runtime.values import Array, Integer, RList, length
 
 PALETTE = ("black", "blue", "magenta", "cyan", "orange", "gray", "green3", "red")
 LINE = PALETTE[1]
+_OF_LINES = ("col.lines", "col.line", "col.quad", "lwd", "lty")
 
 
 @builtin("carPalette()")
@@ -50,12 +51,19 @@ def scatter(
 ) -> None:
     """Points over a grid. `defaults` give way to the user's arguments."""
     settings = with_defaults(dots, **defaults)
-    r.call("plot", x, y, settings.without("type"), type="n")
+    r.call("plot", x, y, settings.without("type", *_OF_LINES), type="n")
     draw_grid(r, grid)
     looks = {
         name: settings.get(name) for name in ("type", "pch", "col", "cex", "bg") if name in settings
     }
     r.call("points", x, y, **looks)
+
+
+def line_looks(r: Evaluator, dots: Dots, place: int = 0, **usual: Any) -> dict[str, Any]:
+    """For a plot's first fitted line, or a later one: what `dots` asks for, or else the usual."""
+    given = {name[:3]: dots.get(name) for name in _OF_LINES if length(dots.get(name))}
+    own = {name: r.call("[", each, place % length(each) + 1) for name, each in given.items()}
+    return {"col": PALETTE[1 + place], "lwd": 2, **usual, **own}
 
 
 class Axes:
@@ -131,7 +139,8 @@ def label_points(
 ) -> Integer | None:
     """Label the two most extreme points by each method, and give their places.
 
-    `id` is FALSE, TRUE, or a list that may change `n`, `method`, `labels`, `cex` and `col`.
+    `id` is FALSE, TRUE, or a list that may change `n`, `method`, `labels`, `cex`, `col`
+    and `location`.
     """
     options: Mapping[str, Any] = options_of(id)
     count = 0 if id is False else int(as_doubles(options.get("n", 2))[0])
@@ -149,6 +158,8 @@ def label_points(
         return None
     sides = np.where(x[places] < (x.min() + x.max()) / 2, 4, 2)
     texts = as_strings(from_array(places + 1 if names is None else names[places]))
+    if options.get("location") is not None and as_strings(options["location"])[0] == "ab":
+        sides = np.where(y[places] < (y.min() + y.max()) / 2, 3, 1)
     looks = {name: options[name] for name in ("cex", "col") if name in options}
     r.call("text", x[places], y[places], texts, pos=sides, xpd=True, **looks)
     return integers(places + 1, None if names is None else texts)
@@ -165,7 +176,7 @@ def shown_if_any(places: Value) -> Value | Invisible:
 
 @builtin(
     'showLabels(x, y, labels = NULL, method = "identify", n = length(x), cex = 1,'
-    ' col = "black", ...)'
+    ' col = "black", location = "lr", ...)'
 )
 def show_labels(
     r: Evaluator,
@@ -176,9 +187,10 @@ def show_labels(
     n: Value,
     cex: Value,
     col: Value,
+    location: Value,
 ) -> Any:
     """Label the `n` most extreme points of a plot, by the method "x", "y", "r" or "mahal"."""
-    options = named_list({"n": n, "method": method, "cex": cex, "col": col})
+    options = named_list({"n": n, "method": method, "cex": cex, "col": col, "location": location})
     return shown_if_any(
         label_points(r, x, y, None if labels is None else as_strings(labels), options, [])
     )

@@ -21,7 +21,7 @@ from rlite.library.api import (
     builtin,
     not_supported,
 )
-from rlite.library.car.drawing import LINE, PALETTE, exported, scatter
+from rlite.library.car.drawing import LINE, PALETTE, exported, label_points, scatter
 from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.model_generics import chosen_coefficients
 from rlite.library.stats.samples import complete_pairs, numbers
@@ -111,7 +111,8 @@ def _data_outlines(
 
 @builtin(
     'dataEllipse(x, y, groups = NULL, weights, log = "", levels = c(0.5, 0.95), draw = TRUE,'
-    " plot.points = draw, add = !plot.points, segments = 51, robust = FALSE, ...)",
+    " plot.points = draw, add = !plot.points, segments = 51, robust = FALSE, id = FALSE,"
+    " grid = TRUE, ...)",
     visible=False,
 )
 def data_ellipse(
@@ -125,6 +126,8 @@ def data_ellipse(
     segments: Count,
     groups: Value,
     robust: bool,
+    id: Value,
+    grid: bool,
     dots: Dots,
 ) -> Any:
     """Ellipses that hold given shares of two variables, if they are jointly normal."""
@@ -145,11 +148,12 @@ def data_ellipse(
         corners = [*(points.T for points in clouds), *(o for _, each in shapes for o in each)]
         titles = {"xlab": x.text, "ylab": y.text if y else ""}
         across, up = np.vstack(corners).T
-        scatter(r, across, up, _settings(dots), True, type="n", **titles)
+        scatter(r, across, up, _settings(dots), grid, type="n", **titles)
     for place, (centre, outlines) in enumerate(shapes if draw else ()):
         colour = {} if groups is None else {"col": PALETTE[1 + place % (len(PALETTE) - 1)]}
         if plot_points:
             r.call("points", *clouds[place], pch=dots.get("pch", place + 1), **colour)
+            label_points(r, clouds[place][0], clouds[place][1], None, id, ["mahal"])
         _draw(r, centre, outlines, with_defaults(dots, **colour), False)
     found = [_listed(outlines, levels) for _, outlines in shapes]
     if groups is None:

@@ -19,14 +19,14 @@ from rlite.library.api import (
     Value,
     builtin,
 )
-from rlite.library.car.drawing import LINE, PALETTE, panels, scatter
+from rlite.library.car.drawing import PALETTE, label_points, line_looks, options_of, panels, scatter
 from rlite.library.car.model_plots import without_padding
 from rlite.library.car.smoothers import draw_smooth
 from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.lm_anova import response_label
-from rlite.runtime.attributes import dim_of, inherits, is_numeric
+from rlite.runtime.attributes import dim_of, inherits, is_numeric, names_of
 from rlite.runtime.build import named_list, strings
-from rlite.runtime.coerce import as_doubles, as_strings
+from rlite.runtime.coerce import as_condition, as_doubles, as_strings
 from rlite.runtime.frames import make_frame
 from rlite.runtime.values import Array, Function, RList
 
@@ -48,14 +48,22 @@ def tapply_by_formula(
 def _marginal_smooths(r: Evaluator, fit: RList, name: str, x: Array, dots: Dots) -> None:
     means = as_doubles(r.call("fitted", fit))
     y = means + as_doubles(r.call("residuals", fit, type="response"))
-    scatter(r, x, y, dots, xlab=name, ylab=response_label(fit))
-    draw_smooth(r, x, y, col=LINE)
-    draw_smooth(r, x, means, col="red", lty=2)
+    page, grid = dots.without("smooth", "sd", "grid", "id", "key"), dots.get("grid") is not False
+    scatter(r, x, y, page, grid, xlab=name, ylab=response_label(fit))
+    lines = line_looks(r, dots, lty=1), line_looks(r, dots, 1, col="red", lty=2)
+    smooth, spread = dots.get("smooth", True), as_condition(dots.get("sd", False))
+    smooth = smooth if smooth is False else named_list({"style": "lines", **options_of(smooth)})
+    for heights, noise, looks in zip(
+        (y, means), (0.0, float(np.var(y - means))), lines, strict=True
+    ):
+        draw_smooth(r, x, heights, smooth, spread, noise, **looks)
+    label_points(r, x, y, names_of(fit["residuals"]), dots.get("id", False), ["y"])
+    if dots.get("key") is not False:
+        key = {part: r.call("c", *(looks[part] for looks in lines)) for part in ("col", "lty")}
+        r.call("legend", "topleft", ["Data", "Model"], lwd=2, bty="n", cex=0.8, **key)
 
 
-@builtin(
-    "mmp(model, variable, sd = FALSE, ..., groups)", visible=False, aliases=("marginalModelPlot",)
-)
+@builtin("mmp(model, variable, ..., groups)", visible=False, aliases=("marginalModelPlot",))
 def marginal_model_plot(r: Evaluator, model: Value, variable: Lazy | None, dots: Dots) -> None:
     """Against a variable or the fitted values, a smooth of the response and one of the fit."""
     fit = without_padding(model).object
@@ -152,7 +160,7 @@ def _fixed_density(r: Evaluator, x: Array, bw: Value, adjust: float) -> dict[str
 
 
 @builtin(
-    "densityPlot(x, g = NULL, data = NULL, bw = NULL, adjust = 1, rug = TRUE, ...,"
+    "densityPlot(x, g = NULL, data = NULL, bw = NULL, adjust = 1, rug = TRUE, ..., grid = TRUE,"
     ' method = "adaptive", kernel, normalize = FALSE, subset)',
     visible=False,
 )
@@ -164,6 +172,7 @@ def density_plot(
     bw: Value,
     adjust: float,
     rug: bool,
+    grid: bool,
     dots: Dots,
     method: Literal["adaptive", "kernel"],
 ) -> Value:
@@ -178,10 +187,15 @@ def density_plot(
     bw = ("nrd0" if method == "adaptive" else "SJ") if bw is None else bw
     curves = {level: estimate(r, each, bw, adjust) for level, each in samples.items()}
     corners = [np.concatenate([curve[axis] for curve in curves.values()]) for axis in "xy"]
-    r.call("plot", *corners, with_defaults(dots, xlab=name, ylab="Density"), type="n")
-    colours = np.resize(PALETTE[g is not None :], len(curves))
-    for (level, curve), colour in zip(curves.items(), colours, strict=True):
-        r.call("lines", curve, col=colour, lwd=2)
+    scatter(
+        r, corners[0], corners[1], dots.without("fill"), grid, type="n", xlab=name, ylab="Density"
+    )
+    colours = r.call("rep_len", dots.get("col") or PALETTE[g is not None :], len(curves))
+    for place, (level, curve) in enumerate(curves.items()):
+        colour = r.call("[", colours, place + 1)
+        if dots.get("fill") is True:
+            r.call("polygon", curve, col=r.call("adjustcolor", colour, 0.15), border=False)
+        r.call("lines", curve, **line_looks(r, dots, place % 7, col=colour))
         if rug:
             r.call("rug", samples[level], col=colour)
     if g is None:

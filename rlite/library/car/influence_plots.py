@@ -22,9 +22,9 @@ from rlite.library.api import (
     warn,
 )
 from rlite.library.car.drawing import (
-    LINE,
     fitted_line,
     label_points,
+    line_looks,
     panels,
     scatter,
 )
@@ -161,15 +161,22 @@ def _spread_of_groups(r: Evaluator, x: Lazy, by: Value, is_robust: bool, dots: D
     titles = {"xlab": "Median", "ylab": "Hinge-Spread", "main": f"Spread-Level Plot for {name}"}
     scatter(r, level, spread, dots, True, log="xy", **titles)
     r.call("text", level, spread, names, pos=np.where(level > np.median(level), 2, 4))
-    power = _draw_power_law(r, level, spread, is_robust)
+    power = _draw_power_law(r, level, spread, is_robust, dots)
     shown = matrix(table, names, ("LowerHinge", "Median", "UpperHinge", "Hinge-Spread"))
     return named_list({"Statistics": shown, "PowerTransformation": power}, "spreadLevelPlot")
 
 
-def _draw_power_law(r: Evaluator, level: Array, spread: Array, is_robust: bool) -> float:
+def _draw_power_law(
+    r: Evaluator, level: Array, spread: Array, is_robust: bool, dots: Dots
+) -> float:
     """Gives the power that would make the spread constant."""
     start, slope = fitted_line(r, np.log(level), np.log(spread), is_robust)
-    r.call("lines", np.sort(level), np.exp(start) * np.sort(level) ** slope, col=LINE, lwd=2, lty=2)
+    r.call(
+        "lines",
+        np.sort(level),
+        np.exp(start) * np.sort(level) ** slope,
+        **line_looks(r, dots, lty=2),
+    )
     return 1 - slope
 
 
@@ -216,8 +223,8 @@ def spread_level_plot(
         ylab=ylab,
         main=f"Spread-Level Plot for\n {x.text}",
     )
-    power = _draw_power_law(r, level, spread, robust_line)
-    draw_smooth(r, level, spread, smooth)
+    power = _draw_power_law(r, level, spread, robust_line, dots)
+    draw_smooth(r, level, spread, smooth, **line_looks(r, dots, 1))
     label_points(r, level, spread, names[kept], id, ["x", "y"])
     return named_list({"PowerTransformation": power}, "spreadLevelPlot")
 

@@ -22,19 +22,21 @@ from rlite.library.api import (
     not_supported,
 )
 from rlite.library.car.drawing import (
-    LINE,
     draw_fit,
     label_points,
+    line_looks,
+    options_of,
     panels,
     scatter,
     shown_if_any,
 )
 from rlite.library.car.smoothers import draw_smooth
+from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.glm import model_of
 from rlite.library.stats.lm_anova import response_label
 from rlite.runtime.attributes import attr, dim_of, is_numeric
 from rlite.runtime.build import doubles, matrix, named_list
-from rlite.runtime.coerce import as_doubles, as_strings
+from rlite.runtime.coerce import as_condition, as_doubles, as_strings
 from rlite.runtime.factors import as_factor
 from rlite.runtime.values import NA_REAL, Array, Double
 
@@ -77,23 +79,32 @@ def _added_variable(
     alone = fit.design.array()[used] @ fit.spread.T @ (own / own.dot(own))
     partial, names = fit.residuals[used] + fit.coefficients[place] * alone, case_names(fit)[used]
     response = response_label(fit.object)
+    if as_condition(dots.get("marginal.scale", False)):
+        before = fit.design.array()[used, place], (fit.fitted + fit.residuals)[used]
+        limits = ([v.min() - v.mean(), v.max() - v.mean()] for v in before)
+        dots = with_defaults(dots, **dict(zip(("xlim", "ylim"), limits, strict=True)))
+    if as_condition(dots.get("pt.wts", False)) and fit.weights is not None:
+        dots = with_defaults(dots, cex=np.sqrt(fit.weights[used] / fit.weights[used].mean()))
     scatter(
         r,
         alone,
         partial,
-        dots,
+        dots.without("marginal.scale", "pt.wts", "ellipse"),
         grid,
         xlab=f"{name} | others",
         ylab=f"{response}  | others",
         main=main,
     )
-    r.call("abline", 0, fit.coefficients[place], col=LINE, lwd=2)
+    r.call("abline", 0, fit.coefficients[place], **line_looks(r, dots))
+    if (ellipse := dots.get("ellipse", False)) is not False:
+        levels = options_of(ellipse).get("levels", [0.5, 0.95])
+        r.call("dataEllipse", alone, partial, levels=levels, plot_points=False)
     label_points(r, alone, partial, names, id, [Double(np.abs(fit.residuals[used])), "x"])
     return matrix(np.column_stack((alone, partial)), names, (name, response))
 
 
 @builtin(
-    'avPlot(model, variable, id = TRUE, grid = TRUE, ..., type = "Wang", marginal.scale = FALSE)',
+    'avPlot(model, variable, id = TRUE, grid = TRUE, ..., type = "Wang")',
     visible=False,
 )
 def av_plot(r: Evaluator, model: Value, variable: str, id: Value, grid: bool, dots: Dots) -> Value:
@@ -160,7 +171,7 @@ def _leverage(r: Evaluator, fit: LinearFit, label: str, id: Value, grid: bool, d
     change = regress(x[:, ~is_in], part, fit.weights)[1]
     titles = {"xlab": f"{label} | others", "ylab": f"{response_label(fit.object)} | others"}
     scatter(r, change, change + fit.residuals, dots, grid, **titles)
-    r.call("abline", 0, 1, col=LINE, lwd=2)
+    r.call("abline", 0, 1, **line_looks(r, dots))
     methods = [Double(np.abs(fit.residuals)), "x"]
     return label_points(r, change, change + fit.residuals, case_names(fit), id, methods)
 
@@ -209,7 +220,7 @@ def _curvature(r: Evaluator, fit: LinearFit, values: Array, is_tukey: bool) -> t
 
 @builtin(
     'residualPlot(model, variable = "fitted", type = "pearson", plot = TRUE, quadratic = TRUE,'
-    " smooth = FALSE, id = FALSE, grid = TRUE, ..., groups)",
+    " smooth = FALSE, id = FALSE, grid = TRUE, ..., linear = TRUE, groups)",
     visible=False,
 )
 def residual_plot(
@@ -223,6 +234,7 @@ def residual_plot(
     id: Value,
     grid: bool,
     dots: Dots,
+    linear: bool,
 ) -> Value:
     """Residuals against a variable or the fitted values, with a test of curvature."""
     fit, is_fitted = without_padding(model), variable == "fitted"
@@ -233,10 +245,11 @@ def residual_plot(
     )
     xlab = ("Linear Predictor" if fit.is_glm else "Fitted values") if is_fitted else variable
     if plot and against(r, values, y, dots, grid, xlab=xlab, ylab=f"{type.capitalize()} residuals"):
-        r.call("abline", h=0, lty=2, lwd=2)
+        if linear:
+            r.call("abline", h=0, lty=2, lwd=2)
         draw_smooth(r, as_doubles(values), y, fit.is_glm if smooth is False else smooth)
         if quadratic and not fit.is_glm:
-            draw_fit(r, as_doubles(values), y, 2, lwd=1)
+            draw_fit(r, as_doubles(values), y, 2, **line_looks(r, dots, lwd=1))
         label_points(r, as_doubles(values), y, case_names(fit), id, ["r"])
     is_plain = is_fitted or (is_numeric(values) and values is fit.frame[variable])
     test = _curvature(r, fit, as_doubles(values), is_fitted) if is_plain else (NA_REAL, NA_REAL)

@@ -21,6 +21,7 @@ from rlite.library.api import (
 from rlite.library.car.drawing import (
     draw_fit,
     label_points,
+    line_looks,
     panels,
     scatter,
 )
@@ -42,7 +43,7 @@ from rlite.runtime.values import Array, Double, RList
 
 @builtin(
     'crPlots(model, terms = NULL, layout = NULL, ask, main = "Component + Residual Plots",'
-    " id = FALSE, line = TRUE, smooth = TRUE, grid = TRUE, ...)",
+    " id = FALSE, line = TRUE, smooth = TRUE, grid = TRUE, ..., order = 1)",
     visible=False,
     ignore=("ask",),
     aliases=("crp",),
@@ -73,8 +74,8 @@ def cr_plots(
                 r, values, y, dots, grid, xlab=label, ylab=f"Component+Residual({response})"
             ):
                 if line:
-                    draw_fit(r, as_doubles(values), y, lty=2)
-                draw_smooth(r, as_doubles(values), y, smooth)
+                    draw_fit(r, as_doubles(values), y, **line_looks(r, dots, lty=2))
+                draw_smooth(r, as_doubles(values), y, smooth, **line_looks(r, dots, 1))
                 label_points(
                     r,
                     as_doubles(values),
@@ -90,7 +91,9 @@ def cr_plots(
 @builtin("crPlot(model, variable, ...)", visible=False)
 def cr_plot(r: Evaluator, model: Value, variable: str, dots: Dots) -> Any:
     """One term's partial residuals against its variable."""
-    return r.call("crPlots", model, r.call("reformulate", variable), dots).data[0]
+    drawn = r.call("crPlots", model, r.call("reformulate", variable), dots.without("main"))
+    r.call("title", dots.get("main"))
+    return drawn.data[0]
 
 
 def _ceres_residuals(r: Evaluator, fit: LinearFit, label: str) -> Array:
@@ -122,9 +125,9 @@ def _straight_terms(fit: LinearFit, labels: list[str]) -> list[str]:
     return [k for k in labels if is_numeric(fit.frame[k]) and dim_of(fit.frame[k]) is None]
 
 
-@builtin("ceresPlot(model, variable, id = FALSE, grid = TRUE, ...)", visible=False)
+@builtin("ceresPlot(model, variable, id = FALSE, smooth = TRUE, grid = TRUE, ...)", visible=False)
 def ceres_plot(
-    r: Evaluator, model: Value, variable: str, id: Value, grid: bool, dots: Dots
+    r: Evaluator, model: Value, variable: str, id: Value, smooth: Value, grid: bool, dots: Dots
 ) -> None:
     """A plot of partial residuals that is not misled where the predictors are related by curves."""
     fit = without_padding(model)
@@ -134,8 +137,8 @@ def ceres_plot(
         raise RError(f"{variable} is not a numeric variable of the model.")
     x, y = as_doubles(fit.frame[variable]), _ceres_residuals(r, fit, variable)
     scatter(r, x, y, dots, grid, xlab=variable, ylab=f"CERES Residual({response_label(model)})")
-    draw_fit(r, x, y, lty=2)
-    draw_smooth(r, x, y)
+    draw_fit(r, x, y, **line_looks(r, dots, lty=2))
+    draw_smooth(r, x, y, smooth, **line_looks(r, dots, 1))
     label_points(r, x, y, case_names(fit), id, [Double(np.abs(fit.residuals)), "x"])
 
 

@@ -14,11 +14,11 @@ from rlite.formula.frame import model_frame
 from rlite.formula.matrices import like
 from rlite.interpreter.builtin import Builtin
 from rlite.library.api import Dots, Doubles, Evaluator, Lazy, RError, Value, builtin
-from rlite.library.car.drawing import PALETTE, scatter
+from rlite.library.car.drawing import PALETTE, label_points, scatter
 from rlite.library.car.model_plots import without_padding
 from rlite.library.car.transformations import Family
 from rlite.library.graphics.passing import with_defaults
-from rlite.runtime.attributes import inherits
+from rlite.runtime.attributes import inherits, names_of
 from rlite.runtime.build import doubles, named_list
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.frames import make_frame
@@ -76,18 +76,20 @@ def _draw_powers(r: Evaluator, x: Array, y: Array, others: Array, family: str, d
 
 
 @builtin(
-    'invResPlot(model, lambda = c(-1, 0, 1), robust = FALSE, family = "bcPower", ...)',
+    'invResPlot(model, lambda = c(-1, 0, 1), robust = FALSE, family = "bcPower", id = FALSE, ...)',
     aliases=("inverseResponsePlot",),
 )
 def inverse_response_plot(
-    r: Evaluator, model: Value, lambda_: Doubles, family: Family, dots: Dots
+    r: Evaluator, model: Value, lambda_: Doubles, family: Family, id: Value, dots: Dots
 ) -> RList:
     """Fitted values against the response, with the power of the response that fits them best."""
     fit = without_padding(model).object
     fitted = as_doubles(r.call("fitted", fit))
     y = fitted + as_doubles(r.call("residuals", fit))
     titles = with_defaults(dots, xlab="Response", ylab="yhat")
-    return _draw_powers(r, y, fitted, lambda_, family, titles)
+    table = _draw_powers(r, y, fitted, lambda_, family, titles)
+    label_points(r, y, fitted, names_of(fit["residuals"]), id, ["x"])
+    return table
 
 
 @builtin(

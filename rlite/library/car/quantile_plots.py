@@ -26,13 +26,21 @@ from rlite.library.api import (
     method,
 )
 from rlite.library.car.diagnostics import linear_only
-from rlite.library.car.drawing import LINE, fitted_line, label_points, panels, scatter, shown_if_any
+from rlite.library.car.drawing import (
+    LINE,
+    fitted_line,
+    label_points,
+    options_of,
+    panels,
+    scatter,
+    shown_if_any,
+)
 from rlite.library.car.model_plots import without_padding
 from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.samples import numbers, split_by, used_factor
 from rlite.runtime.attributes import is_numeric, names_of, with_names
 from rlite.runtime.build import doubles, integers, numbered, string_array
-from rlite.runtime.coerce import as_doubles, as_integers
+from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.errors import check_length
 from rlite.runtime.factors import levels_of
 from rlite.runtime.frames import row_names
@@ -57,11 +65,18 @@ def _level(envelope: Value) -> float:
     return 0.95 if envelope is True else 0.0
 
 
-def _draw_envelope(r: Evaluator, x: Array, low: Array, high: Array, colour: Value) -> None:
-    shade = r.call("adjustcolor", colour, 0.15)
-    r.call("polygon", np.append(x, x[::-1]), np.append(high, low[::-1]), col=shade, border=False)
-    for edge in (low, high):
-        r.call("lines", x, edge, col=colour)
+def _draw_envelope(
+    r: Evaluator, x: Array, edges: tuple[Array, Array], colour: Value, envelope: Value
+) -> None:
+    options, (low, high) = options_of(envelope), edges
+    colour, style = options.get("col", colour), as_strings(options.get("style", "filled"))[0]
+    if style == "filled":
+        shade = r.call("adjustcolor", colour, options.get("alpha", 0.15))
+        r.call(
+            "polygon", np.append(x, x[::-1]), np.append(high, low[::-1]), col=shade, border=False
+        )
+    for edge in edges if style != "none" and options.get("border") is not False else ():
+        r.call("lines", x, edge, col=colour, lty=1 if style == "filled" else 2)
 
 
 def _by_group(
@@ -130,7 +145,9 @@ def qq_plot(
         reach = (
             qnorm((1 + level) / 2) * slope / at("d", z) * np.sqrt(chances * (1 - chances) / len(y))
         )
-        _draw_envelope(r, z, start + slope * z - reach, start + slope * z + reach, col_lines)
+        _draw_envelope(
+            r, z, (start + slope * z - reach, start + slope * z + reach), col_lines, envelope
+        )
     picked = label_points(r, z, y, order + 1 if names is None else names[order], id, ["y"])
     cases = None if picked is None else order[picked.data - 1]
     return shown_if_any(
@@ -185,7 +202,7 @@ def qq_plot_lm(
         low, high = _simulated_envelope(r, fit.design.array(), reps, _level(envelope) or 0.95)
         if _level(envelope):
             z = as_doubles(r.call("q" + distribution, r.call("ppoints", low), **shape))
-            _draw_envelope(r, z, low, high, dots.get("col.lines", LINE))
+            _draw_envelope(r, z, (low, high), dots.get("col.lines", LINE), envelope)
     return shown_if_any(r.call("sort", picked) if picked is not None else picked)
 
 

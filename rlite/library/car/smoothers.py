@@ -22,14 +22,14 @@ def _curve(r: Evaluator, x: Array, y: Array, **settings: Any) -> Curve:
     return as_doubles(along), as_doubles(heights)
 
 
-def _band(r: Evaluator, x: Array, y: Array, curve: Curve, span: Value) -> list[Array]:
+def _band(r: Evaluator, x: Array, y: Array, curve: Curve, span: Value, noise: float) -> list[Array]:
     """Below the curve and above it, by the local root mean square of the residuals on that side."""
     residuals, edges = y - np.interp(x, *curve), []
     for sign in (-1, 1):
         if len(distinct(x[own := sign * residuals > 0])) < _FEWEST:
             return []
         squares = _curve(r, x[own], residuals[own] ** 2, span=span, family="gaussian")
-        reach = np.sqrt(np.maximum(np.interp(curve[0], *squares), 0))
+        reach = np.sqrt(np.maximum(np.interp(curve[0], *squares), 0) + noise)
         edges.append(curve[1] + sign * reach)
     return edges
 
@@ -45,9 +45,18 @@ def _looks(options: dict[str, Value], parts: tuple[str, ...], usual: dict[str, A
 
 
 def draw_smooth(
-    r: Evaluator, x: Array, y: Array, smooth: Value = True, spread: bool = False, **looks: Any
+    r: Evaluator,
+    x: Array,
+    y: Array,
+    smooth: Value = True,
+    spread: bool = False,
+    noise: float = 0.0,
+    **looks: Any,
 ) -> None:
-    """`smooth` is FALSE, TRUE, or a list of options, which override the other arguments."""
+    """`smooth` is FALSE, TRUE, or a list of options, which override the other arguments.
+
+    `noise` is a variance that the band has on top of the points' own.
+    """
     options, (x, y) = options_of(smooth), (axes := Axes(r)).scaled(x, y)
     if smooth is False or len(distinct(x)) < _FEWEST:
         return
@@ -57,7 +66,7 @@ def draw_smooth(
     line = _looks(options, ("smooth",), {"col": PALETTE[2], "lty": 1, "lwd": 2, **looks})
     style = as_strings(options.get("style", "filled"))[0]
     is_spread = style != "none" and as_condition(options.get("var", options.get("spread", spread)))
-    if is_spread and (edges := _band(r, x, y, curve, options.get("span", 2 / 3))):
+    if is_spread and (edges := _band(r, x, y, curve, options.get("span", 2 / 3), noise)):
         edge = _looks(options, ("spread", "var"), {"col": line["col"], "lty": 4, "lwd": 2})
         if style == "filled":
             tint = r.call("adjustcolor", edge["col"], options.get("alpha", 0.15))

@@ -22,6 +22,7 @@ from rlite.library.api import (
     method,
 )
 from rlite.library.graphics.passing import with_defaults
+from rlite.library.stats.ts_support import named_dots
 from rlite.runtime.build import matrix, named_list
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.values import Array, Function, RList
@@ -115,12 +116,13 @@ def print_gap(r: Evaluator, x: RList, method: Rule, se_factor: float, dots: Dots
     return x
 
 
-@method("plot.clusGap(x, do.arrows = TRUE, ...)", visible=False)
-def plot_gap(r: Evaluator, x: RList, do_arrows: bool, dots: Dots) -> None:
+@method("plot.clusGap(x, do.arrows = TRUE, arrowArgs = NULL, ...)", visible=False)
+def plot_gap(r: Evaluator, x: RList, do_arrows: bool, arrowargs: RList, dots: Dots) -> None:
     """Draw the gap statistics with their standard errors."""
     _, _, gap, error = as_columns(x["Tab"]).T
     sizes, low, high = np.arange(1, len(gap) + 1), gap - error, gap + error
     looks = with_defaults(dots, type="b", xlab="k", ylab="Gap", ylim=[low.min(), high.max()])
     r.call("plot", sizes, gap, looks)
     if do_arrows:
-        r.call("arrows", sizes, low, sizes, high, length=1 / 16, angle=90, code=3, col="red3")
+        style = with_defaults(named_dots(arrowargs), length=1 / 16, angle=90, code=3, col="red3")
+        r.call("arrows", sizes, low, sizes, high, style)

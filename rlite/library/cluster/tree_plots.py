@@ -23,7 +23,8 @@ def pltree(r: Evaluator, x: RList, dots: Dots) -> None:
 
 @builtin(
     'bannerplot(x, w, fromLeft = TRUE, main = NULL, sub = NULL, xlab = "Height", adj = 0,'
-    " col = c(2, 0), border = 0, labels = NULL, nmax.lab = 35, max.strlen = 5, ...)",
+    " col = c(2, 0), border = 0, labels = NULL, nmax.lab = 35, max.strlen = 5, axes = TRUE,"
+    " xax.pretty = TRUE, yax.do = TRUE, ..., frame.plot, rev.xax, yaxRight, y.mar)",
     visible=False,
 )
 def banner_plot(
@@ -39,6 +40,9 @@ def banner_plot(
     labels: Value,
     nmax_lab: Count,
     max_strlen: Count,
+    axes: bool,
+    xax_pretty: Value,
+    yax_do: bool,
     dots: Dots,
 ) -> None:
     """A bar between each two neighbours in a tree, over the heights at which they are together."""
@@ -46,16 +50,19 @@ def banner_plot(
     top, step = heights.max(), -1 if fromleft else 1
     bars = np.array((top - heights, heights))[::step]
     style = {"horiz": True, "space": 0, "axes": False, "border": border}
-    is_labelled, side = len(heights) < nmax_lab, 4 if fromleft else 2
+    is_labelled, side = axes and yax_do and len(heights) < nmax_lab, 4 if fromleft else 2
     margins = as_doubles(r.call("par", "mar")).copy()
     if is_labelled:
         margins[side - 1] = max(margins[side - 1], 2.4 + max_strlen / 2.5)
     with temporary_parameters(Painter(r).canvas, mar=margins.tolist()):
         r.call("barplot", bars, dots, col=col.like(col.data[::step]), **style)
         r.call("rect", 0, 0, top, len(heights))
-        ticks = as_doubles(r.call("pretty", [0, top], 10))
-        ticks = ticks[ticks <= top]
-        r.call("axis", 1, at=ticks if fromleft else top - ticks, labels=ticks)
+        ticks = as_doubles(r.call("pretty", [0, top], 10 if xax_pretty is True else xax_pretty))
+        ticks = np.linspace(0, top, 11) if xax_pretty is False else ticks[ticks <= top]
+        if axes:
+            r.call(
+                "axis", 1, at=ticks if fromleft else top - ticks, labels=r.call("signif", ticks, 3)
+            )
         r.call("title", main=main, sub=sub, adj=adj)
         r.call("title", xlab=xlab)
         if is_labelled:
@@ -75,7 +82,7 @@ def banner_plot(
     "plot.twins(x, ask = FALSE, which.plots = NULL, main = NULL, sub = NULL, adj = 0,"
     " nmax.lab = 35, max.strlen = 5, xax.pretty = TRUE, ...)",
     visible=False,
-    ignore=("ask", "xax.pretty"),
+    ignore=("ask",),
 )
 def plot_twins(
     r: Evaluator,
@@ -86,6 +93,7 @@ def plot_twins(
     adj: float,
     nmax_lab: Count,
     max_strlen: Count,
+    xax_pretty: Value,
     dots: Dots,
 ) -> None:
     """Draw the banner (1) and the tree (2)."""
@@ -97,6 +105,6 @@ def plot_twins(
         title = f"Banner of  {r.deparse(x['call'])}" if main is None else main
         labelling = {"adj": adj, "nmax_lab": nmax_lab, "max_strlen": max_strlen}
         page = with_defaults(dots.without("hang", "cex"), main=title, sub=sub, **labelling)
-        r.call("cluster::bannerplot", x, page, fromLeft=joins)
+        r.call("cluster::bannerplot", x, page, fromLeft=joins, xax_pretty=xax_pretty)
     if 2 in wanted:
         pltree(r, x, with_defaults(dots, sub=sub, **({} if main is None else {"main": main})))

@@ -104,7 +104,7 @@ def _branching(fit: RList) -> Node:
 
 @method(
     "plot.rpart(x, uniform = FALSE, branch = 1, compress = FALSE, nspace, margin = 0,"
-    " minbranch = 0.3, ...)",
+    " minbranch = 0.3, branch.col = 1, branch.lty = 1, branch.lwd = 1, ...)",
     visible=False,
 )
 def plot_rpart(
@@ -116,6 +116,9 @@ def plot_rpart(
     nspace: float | None,
     margin: float,
     minbranch: float,
+    branch_col: Value,
+    branch_lty: Value,
+    branch_lwd: Value,
     dots: Dots,
 ) -> Value:
     """Draw the branches, each as long as its split's gain unless `uniform`; `text` labels them."""
@@ -128,8 +131,8 @@ def plot_rpart(
     limits = [[v.min() - margin * np.ptp(v), v.max() + margin * np.ptp(v)] for v in (xs, ys)]
     r.call("plot", *limits, with_defaults(dots, type="n", axes=False, xlab="", ylab=""))
     above, shoulders, own = _branches(places, branch)
-    r.call("segments", *above.T, *shoulders.T)
-    r.call("segments", *shoulders.T, *own.T)
+    for start, end in ((above, shoulders), (shoulders, own)):
+        r.call("segments", *start.T, *end.T, col=branch_col, lty=branch_lty, lwd=branch_lwd)
     return named_list({"x": xs, "y": ys})
 
 
