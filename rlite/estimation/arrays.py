@@ -1,6 +1,7 @@
 """What all numerical code shares: the array types, two tolerances and the plainest helpers."""
 
 import math
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -18,6 +19,13 @@ RANK_TOLERANCE = 1e-7  # a column is dependent if the others leave less than thi
 # numpy's vectorised exp, log and power can be a bit off the C library's, which scalars and R use.
 # Finite differences magnify that bit, so vectors of up to this length go to the C library too.
 FEW_ELEMENTS = 256
+
+
+def as_scalars(function: Callable[..., Floats], x: Floats) -> Floats:
+    """Such a function of a flat array; numpy does not vectorise one that runs backwards."""
+    if len(x) > FEW_ELEMENTS or x.ndim > 1:
+        return function(x)
+    return function(x[::-1], np.empty(len(x)))[::-1].copy()
 
 
 def distinct(values: Floats) -> Floats:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlite.estimation.arrays import EPSILON, Floats
+from rlite.estimation.arrays import EPSILON, Floats, as_scalars
 from rlite.estimation.extremes import greatest, least
 from rlite.estimation.scipy_parts import special
 from rlite.estimation.threads import mapped
@@ -93,7 +93,7 @@ class Family(NamedTuple):
 
 
 def _odds(eta: Floats) -> Floats:
-    odds = np.exp(eta)
+    odds = as_scalars(np.exp, eta)
     if len(eta) and not -_LOGIT_LIMIT <= least(eta) <= greatest(eta) <= _LOGIT_LIMIT:
         odds[eta < -_LOGIT_LIMIT], odds[eta > _LOGIT_LIMIT] = EPSILON, 1 / EPSILON
     return odds
@@ -131,7 +131,7 @@ def _normal_chances(eta: Floats) -> Floats:
 
 
 def _bounded_exp(eta: Floats) -> Floats:
-    return np.maximum(np.exp(eta), EPSILON)
+    return np.maximum(as_scalars(np.exp, eta), EPSILON)
 
 
 def _gumbel_density(eta: Floats) -> Floats:
@@ -196,7 +196,7 @@ LINKS = {
 
 def _y_log_ratio(y: Floats, mu: Floats) -> Floats:
     """y log(y / mu), which is zero where y is."""
-    return y * np.log(y / mu + (y == 0))
+    return y * as_scalars(np.log, y / mu + (y == 0))
 
 
 def _log_chances(failures: Floats, mu: Floats) -> Floats:

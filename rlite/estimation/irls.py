@@ -13,11 +13,14 @@ from functools import cached_property
 import numpy as np
 
 from rlite.estimation.arrays import EPSILON, RANK_TOLERANCE, Floats
-from rlite.estimation.blocks import Chosen, Rows, cross_products, held, times
+from rlite.estimation.blocks import Chosen, Rows, cross_products, held, times, whole
 from rlite.estimation.errors import EstimationError
 from rlite.estimation.extremes import greatest, least
 from rlite.estimation.families import Family
+from rlite.estimation.householder import decompose_singly, is_few
 from rlite.estimation.least_squares import Solution, normal_solution, solution_of_products, solve
+
+_NEAR_CERTAIN = 1e-6
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,7 +133,8 @@ def _step(x: Rows, response: Response, point: Point, tol: float) -> Step | None:
     gaps = response.y - point.mu
     gaps /= slope
     weights = response.weights * slope
-    if not response.is_logistic:
+    # Near separation, the rounding of `1 - mu` in the variance shows in R's printed digits.
+    if not response.is_logistic or least(slope) < _NEAR_CERTAIN:
         variance = response.family.errors.variance(point.mu)
         weights *= slope
         weights /= variance
@@ -148,6 +152,14 @@ def _step(x: Rows, response: Response, point: Point, tol: float) -> Step | None:
     step = Step(Chosen(x, used), base[used], gaps[used], weights[used], point.coefficients, tol)
     step.informative = used
     return step
+
+
+def _saturated_coefficients(x: Rows, response: Response, point: Point, step: Step) -> Floats:
+    """The same step, rounded as R rounds it: such a fit's deviance is nothing but its last bits."""
+    slope = response.family.link.mu_eta(point.eta)
+    roots = np.sqrt(response.weights * slope**2 / response.family.errors.variance(point.mu))
+    qr = decompose_singly(whole(x) * roots[:, None], np.arange(step.rank), step.rank)
+    return qr.coefficients((step.base + (response.y - point.mu) / slope) * roots)
 
 
 def _pulled_back(x: Rows, response: Response, point: Point, old: Point, control: Control) -> Point:
@@ -203,6 +215,8 @@ def irls(
     for iteration in range(1, control.maxit + 1):
         if (step := _step(x, response, point, control.tol)) is None:
             raise EstimationError(f"no observations informative at iteration {iteration}")
+        if step.rank == x.shape[0] == x.shape[1] and is_few(*x.shape):
+            step.coefficients = _saturated_coefficients(x, response, point, step)
         old, point = point, _point_at(x, response, step.coefficients)
         if control.trace:
             control.trace(point.deviance, iteration)

@@ -148,7 +148,7 @@ def _error_bounds(solution: Solution, column: int, count: int) -> tuple[float, f
     return moved, moved / (least or moved) if moved else moved
 
 
-def _condition(solution: Solution) -> float:
+def condition(solution: Solution) -> float:
     """About that of the independent columns, once they are scaled alike."""
     return greatest(np.multiply(solution.norms, column_norms(solution.inverse.T)))
 
@@ -187,7 +187,7 @@ def _refine(
     These are the corrected semi-normal equations (Björck, 1987).
     """
     coefficients, kept = solution.coefficients[:, column], solution.pivot[: solution.rank]
-    shrinkage = EPSILON * _condition(solution) ** 2  # of the error, by each correction
+    shrinkage = EPSILON * condition(solution) ** 2  # of the error, by each correction
     for _ in range(_MAX_REFINEMENTS if _is_small(x) else 1):
         residuals, gradient = _precise_pass(x, y, weights, coefficients)
         change = solution.inverse @ (gradient[kept] @ solution.inverse)
@@ -265,7 +265,7 @@ def least_squares(
         residuals = _cleared(whole(x), weights, solution.inverse, residuals)
     for column, own in refined.items():
         residuals[:, column] = own
-    if refined and _is_small(x) and EPSILON * _condition(solution) > tolerable:
+    if refined and _is_small(x) and EPSILON * condition(solution) > tolerable:
         solution = _with_refined_factor(x, weights, solution)
     if solution.rank == len(y) > 0:
         residuals[:] = 0

@@ -112,17 +112,17 @@ def proportion_misfit(
     x: list[float], n: list[float], chances: list[float], is_pooled: bool, corrects: bool
 ) -> tuple[float, float, float]:
     """Pearson's statistic, the correction for continuity in it, and the least expected count."""
-    gaps = [abs(hits - tries * p) for hits, tries, p in zip(x, n, chances, strict=True)]
-    if len(x) == 2 and is_pooled:
-        gaps[1] = gaps[0]  # but for rounding error
     correction = 0.5 * (corrects and len(x) <= 2)
-    if len(x) == 1 or is_pooled:
-        correction = min(correction, gaps[0])
+    if len(x) == 1:
+        correction = min(correction, abs(x[0] - n[0] * chances[0]))
+    elif is_pooled:
+        correction = min(correction, abs(x[0] / n[0] - x[1] / n[1]) / (1 / n[0] + 1 / n[1]))
     statistic, fewest = 0.0, math.inf
-    for gap, tries, p in zip(gaps, n, chances, strict=True):
-        variance = tries * p * (1 - p)
-        statistic += (gap - correction) * (gap - correction) / variance if variance else math.nan
-        fewest = min(fewest, tries * p, tries * (1 - p))
+    for hits, tries, p in zip(x, n, chances, strict=True):
+        for seen, expected in ((hits, tries * p), (tries - hits, tries * (1 - p))):
+            gap = abs(seen - expected) - correction
+            statistic += gap * gap / expected if expected else math.nan
+            fewest = min(fewest, expected)
     return statistic, correction, fewest
 
 

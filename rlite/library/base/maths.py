@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.estimation.arrays import FEW_ELEMENTS, distinct
+from rlite.estimation.arrays import as_scalars, distinct
 from rlite.estimation.threads import LONG, mapped
 from rlite.library.api import MISSING, Evaluator, Missing, RError, Value, builtin, warn
 from rlite.runtime.arithmetic import arithmetic, recycle
@@ -76,10 +76,10 @@ def _map(kernel: Kernel, x: Value, takes_complex: bool = True) -> Value:
         return Complex(kernel(x.data), x.attrs) if takes_complex else map_real(kernel, x)
     else:
         data, attrs = as_doubles(vector := math_operand(x)), vector.attrs
-    if len(data) <= FEW_ELEMENTS and kernel in _VECTORISED:  # which numpy is not, going backwards
-        result = kernel(data[::-1], np.empty(len(data)))[::-1].copy()
+    if len(data) >= LONG:
+        result = mapped(kernel, data)
     else:
-        result = kernel(data) if len(data) < LONG else mapped(kernel, data)
+        result = as_scalars(kernel, data) if kernel in _VECTORISED else kernel(data)
     return Double(_with_missing_kept(result, [data]), attrs)
 
 

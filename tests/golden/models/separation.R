@@ -1,0 +1,2 @@
+# Under separation the standard errors depend on how the working weights are rounded
+summary(glm(Species ~ ., binomial, iris))
