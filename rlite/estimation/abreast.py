@@ -1,7 +1,7 @@
 """Loops of a kernel whose machine code takes several turns at once, in vector instructions.
 
 The loop's variable may only be the last subscript of arrays of floats, and the only operators are
-`+`, `-`, `*` and `/`.
+`+`, `-`, `*` and `/`, also in any function that it calls.
 """
 
 from __future__ import annotations

@@ -186,6 +186,8 @@ class Loop(Hotspot):
                 elif program.shared.heap and reached == stop:  # a later try may have long lists
                     self.programs.remove(program)
                     self.failures, self.wasted = self.failures + 1, total
+                else:
+                    self.programs.sort(key=lambda each: each is program)  # another may do better
                 break
         self.reach = int(min(max(growth * (stop - position), 1), 2**40))
         if growth:

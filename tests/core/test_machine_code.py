@@ -72,6 +72,7 @@ guarded <- function(x) { y <- tryCatch({ z <- log(x); if (z[1] > 1) stop("large"
 orders <- function(x) if (length(x) <= 1) list(x) else do.call(c, lapply(seq_along(x), function(j) lapply(orders(x[-j]), function(rest) c(x[j], rest))))
 grow <- function(x, by, ...) UseMethod("grow"); grow.default <- function(x, by = 1, ...) if (is.list(x)) x$total + by else x * by; grow.report <- function(x, by = 2, ...) { x$total <- x$total * by; NextMethod() - 1 }
 moves <- function(j, x) if (j > 0) { moves(j - 1, rev(x)); bag[[length(bag) + 1]] <<- x; moves(j - 1, x) }; piled <- function(x) if (length(x) == 1) matrix(x) else do.call(rbind, lapply(seq_along(x), function(j) cbind(x[j], piled(x[-j]))))
+aged <- function(f, by) { f$y <- f$y + by; f$z[2] <- by; f$new <- by > 2; f }; cohort <- function(y, by) { f <- data.frame(y, z = 0L, new = NA); for (j in 1:2) f <- aged(f, by); f }
 perms <- function(x) { if (length(x) == 1) return(matrix(x)); all <- NULL; for (j in seq_along(x)) all <- cbind(all, rbind(x[j], perms(x[-j]))); all }
 """
 STATE = "list(mget(c('v', 'w', 's'), ifnotfound = 'gone'), as.list(store), bag, nest, root, queue, a, k, word, n, flags, named, words, m, tall, titled, d, p, e$n, count, seen, out, cube, series, numbers, pair, listed, people, person, grids, cz, point, runs, history, memo, labelled, even, wide, before, add(0), runif(1))"
@@ -127,6 +128,7 @@ FORMS = {
         Map(function(x, y) x + y, <vec>, <vec>); Filter(function(x) x > <num>, <vec>); Filter(length, <bag>); Filter(is.numeric, <bag>); do.call(c, <bag>); do.call(rbind, <bag>); do.call("cbind", lapply(<vec>, function(z) <vec> * z))
         Reduce(`+`, <vec>, accumulate = TRUE); Reduce(max, <vec>, <any>, accumulate = TRUE); named[group[<at>]]; v[other]; as.integer(<words>); m[other[at], <at>]; orders(n[1:at]); piled(n[1:at]); moves(at, <any>); do.call(cbind, grids); do.call(rbind, list(<mat>, <mat>)); do.call(c, lapply(runs, list))
         seen[1 + (mark(1) > 0)]; seen[c(1, mark(1) * 0 + 1)] + seen[1]; v[length(jump())]; v[late(1, length(jump())) * 0 + 2]
+        cohort(<vec>, <num>); cohort(v, <any>); cohort(<any>, 1)[<at>, 2]; data.frame(y = <any>, z = <word>); aged(data.frame(y = <num>, z = 1), i); length(cohort(v, 1)); cohort(v, 2)[<index>, ]$y; as.numeric(c('1.5', '-2e1', 'NA', ' 3')[<index>]); as.integer(intToBits(<num> - 3)); rnorm(3, <vec>, <vec>)
         (a <- <num>) + a; a * (a <- a + 1); twice(a, a <- <num>); with(data.frame(y = <vec>, z = <num>), y * z); nrow(data.frame(y = <word>, z = <vec>))
         cor(even); colMeans(even); cov(wide); (function(j) { rows <- even[j, ]; var(rows) })(<index>); replicate(2, { d$f <- sample(d$f); with(d, sum(u[f == <word>])) }); diag(gaps) %*% diag(<vec>); prod(<vec> * 1e-170, 1e-170)""",
     "table2": """table(n, flags)
@@ -358,6 +360,7 @@ def test_corner_cases_agree(shared_r, machine_runs, monkeypatch):
         "cz <- cz^2 / 4 + 1i",
         "a <- grow(report(v), i)",
         "out <- piled(1:3)",
+        "a <- sum(cohort(runif(3), i)$y)",
         "out <- diff(tapply(sample(v), other, mean))",
         "w <- tapply(sample(v), words, max); a <- w['a'] - w['d']",
         "word <- names(which.max(table(sample(d$f, 3))))",
@@ -444,6 +447,8 @@ def test_a_branch_that_is_left_out_asks_nothing_of_its_variables(
           go(3)
         }
         for (i in 1:30) a <- a + f(i)""",
+        """f <- function(x) { d <- data.frame(a = x, b = 1); s <- d[1:2, ]; d$a[1] <- 0; s$a[1] }
+        for (i in 1:30) a <- a + f(v)""",
         """make <- function(x) function() x
         f <- function() { for (j in 1:2) { g <- make(j); if (j == 1) first <- g }; first() }
         for (i in 1:60) a <- a + f()""",
@@ -452,6 +457,7 @@ def test_a_branch_that_is_left_out_asks_nothing_of_its_variables(
         "a promise passed on",
         "a part that was changed in place",
         "a captured list",
+        "rows of a frame",
         "a promise kept",
     ],
 )

@@ -19,6 +19,7 @@ from rlite.estimation.native.operands import (
     INT,
     POINTER,
     RAISED,
+    VECTOR,
     Buffer,
     Draws,
     Emitter,
@@ -80,8 +81,10 @@ def _assigned(statements: list[Any]) -> set[str]:
     return names
 
 
-def _result_form(annotation: ast.expr | None) -> Any:
+def _result_form(annotation: ast.expr | None, args: Any = ()) -> Any:
     """An operand of the form that a function returns; a float unless it says otherwise."""
+    if any(getattr(arg, "type", None) == VECTOR for arg in args):
+        return Scalar(VECTOR, "")  # it is called abreast
     if isinstance(annotation, ast.Subscript) and isinstance(annotation.slice, ast.Tuple):
         return tuple(map(_result_form, annotation.slice.elts))
     if isinstance(annotation, ast.Constant):
@@ -112,11 +115,11 @@ class _FunctionWriter(ExpressionWriter):
     def __init__(self, module: Module, function: FunctionType, types: dict[str, str]) -> None:
         super().__init__(module, function)
         self.definition = _definition(function)
-        self.result = _result_form(self.definition.returns)
         self.types, self.sizes = types, module.inlined_sizes
         self.loops: list[tuple[str, str]] = []  # where `continue` and `break` go
 
     def write(self, name: str, args: tuple[Any, ...]) -> str:
+        self.result = _result_form(self.definition.returns, args)
         parameters = [Scalar(s.type, f"%p{place}") for place, s in enumerate(flatten(args))]
         changed = _assigned(self.definition.body)  # the rest need no place in memory
         for formal, value in zip(
@@ -307,7 +310,8 @@ class Module:
             value = constant(value) if isinstance(value, (int, float)) else value
             kind = _ANNOTATIONS.get(getattr(formal.annotation, "id", ""))
             values.append(caller.cast(value, kind) if kind else value)
-        name, form = self._specialised(function, tuple(values)), _result_form(definition.returns)
+        name = self._specialised(function, tuple(values))
+        form = _result_form(definition.returns, values)
         caller.callees.append(name)
         listed = ", ".join(map(str, flatten(tuple(values))))
         instruction = f"call {_llvm_type(form)} {name}({listed})"

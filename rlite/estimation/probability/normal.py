@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from math import erfc, exp, floor, inf, log, nan, sqrt
+from math import copysign, erfc, exp, floor, inf, log, nan, sqrt
 from typing import TypeVar
 
 import numpy as np
 
+from rlite.estimation.abreast import abreast
 from rlite.estimation.arrays import Floats
 from rlite.estimation.probability.tails import (
     LOG_2PI,
@@ -103,6 +104,15 @@ def standard_quantile(p: float) -> float:
     if abs(offset) <= _CENTRE:
         return _central(offset)
     return -_upper_quantile(log(p)) if offset < 0 else _upper_quantile(log(1 - p))
+
+
+def fill_quantiles(p: Floats, result: Floats) -> None:
+    """`standard_quantile` of each, for machine code: most are central, and can go abreast."""
+    for i in abreast(len(p)):
+        result[i] = _central(p[i] - 0.5)
+    for i in range(len(p)):
+        if abs(p[i] - 0.5) > _CENTRE:
+            result[i] = copysign(_upper_quantile(log(min(p[i], 1 - p[i]))), p[i] - 0.5)
 
 
 def standard_quantiles(p: Floats) -> Floats:

@@ -86,9 +86,10 @@ def _fill_by_twister(state: Indices, numbers: Floats) -> None:
     done = 0
     while done < len(numbers):
         if state[0] == _ORDER:
-            for i in range(1, _ORDER):
-                lagged = i + _LAG if i + _LAG <= _ORDER else i + _LAG - _ORDER
-                state[i] = _twisted(state[i], state[i + 1], state[lagged])
+            for i in range(1, OPENING + 1):
+                state[i] = _twisted(state[i], state[i + 1], state[i + _LAG])
+            for i in range(OPENING + 1, _ORDER):
+                state[i] = _twisted(state[i], state[i + 1], state[i - OPENING])
             state[_ORDER], state[0] = _twisted(state[_ORDER], state[1], state[_LAG]), 0
         first, count = state[0] + 1, min(_ORDER - state[0], len(numbers) - done)
         for i in range(count):

@@ -10,7 +10,11 @@ import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.kernels import Kernel
-from rlite.estimation.probability.normal import standard_quantile, standard_quantiles
+from rlite.estimation.probability.normal import (
+    fill_quantiles,
+    standard_quantile,
+    standard_quantiles,
+)
 from rlite.estimation.random.engines import ENGINES
 
 _FIRST_BLOCK = 512  # small, as some scripts set the seed before every few draws
@@ -20,35 +24,44 @@ _TWO_27 = 134217728.0  # inversion joins two uniforms, for more than 32 bits in 
 _NOTHING = np.empty(0)
 
 
-def _normal_of(coarse: float, fine: float) -> float:
-    return standard_quantile((math.floor(_TWO_27 * coarse) + fine) / _TWO_27)
+def _joined(coarse: float, fine: float) -> float:
+    return (math.floor(_TWO_27 * coarse) + fine) / _TWO_27
 
 
 def normal_by_inversion(stream: RandomStream) -> float:
-    return _normal_of(stream.uniform(), stream.uniform())
+    return standard_quantile(_joined(stream.uniform(), stream.uniform()))
 
 
-def _fill_normals(uniforms: Floats, stride: int, normals: Floats) -> None:
+def draw_normals(stream: RandomStream, work: Floats, normals: Floats) -> None:
+    for i in range(len(work)):
+        work[i] = _joined(stream.uniform(), stream.uniform())
+    fill_quantiles(work, normals)
+
+
+def _fill_normals(uniforms: Floats, stride: int, work: Floats, normals: Floats) -> None:
     """From the pairs of uniforms that start `stride` apart."""
-    for i in range(len(normals)):
-        normals[i] = _normal_of(uniforms[stride * i], uniforms[stride * i + 1])
+    for i in range(len(work)):
+        work[i] = _joined(uniforms[stride * i], uniforms[stride * i + 1])
+    fill_quantiles(work, normals)
 
 
-def _fill_normals_at_once(uniforms: Floats, stride: int, normals: Floats) -> None:
+def _fill_normals_at_once(uniforms: Floats, stride: int, work: Floats, normals: Floats) -> None:
+    coarse, fine = uniforms[:-1:stride], uniforms[1::stride]
     if len(normals) <= _FEW:
-        return _fill_normals(uniforms.tolist(), stride, normals)
-    joined = np.floor(uniforms[:-1:stride] * _TWO_27)
-    joined += uniforms[1::stride]
-    joined *= 1 / _TWO_27
-    normals[:] = standard_quantiles(joined)
+        normals[:] = [*map(standard_quantile, map(_joined, coarse.tolist(), fine.tolist()))]
+        return
+    np.floor(coarse * _TWO_27, out=work)
+    work += fine
+    work *= 1 / _TWO_27
+    normals[:] = standard_quantiles(work)
 
 
 _invert = Kernel(_fill_normals, lambda *args: 40 + len(args[2]) / 10, _fill_normals_at_once)
 
 
 def _inverted(uniforms: Floats, stride: int) -> Floats:
-    normals = np.empty((len(uniforms) - 2) // stride + 1)
-    _invert(uniforms, stride, normals)
+    normals = np.empty(count := (len(uniforms) - 2) // stride + 1)
+    _invert(uniforms, stride, np.empty(count), normals)
     return normals
 
 
@@ -180,7 +193,7 @@ class RandomStream:
         numbers = np.empty(count)
         for start in range(0, count, BLOCK):
             part = numbers[start : start + BLOCK]
-            _invert(self._take(2 * len(part)), 2, part)
+            _invert(self._take(2 * len(part)), 2, np.empty(len(part)), part)
         return numbers
 
     def _box_muller(self) -> float:

@@ -9,6 +9,7 @@ from rlite.interpreter.native.journals import JOURNAL_WORDS, note_old_vector
 from rlite.interpreter.native.layout import RestartError, Variable
 from rlite.interpreter.native.operands import (
     FACTOR,
+    FRAME,
     LENGTH,
     LIST,
     LOGICAL,
@@ -85,10 +86,11 @@ class Assigning(Variables):
             self.shared.retire(place)
 
     def assign_place(self, place: Place, x: Any) -> None:
-        if isinstance(x := self.as_record(x), Known) and isinstance(x.value, Record):
+        record = getattr(x := self.as_record(x), "value", None)
+        if isinstance(record, Record) and record.classes != FRAME:
             if self.scope is not self.outermost or place.route == "above":
                 raise UnsupportedError
-            for part, field in self._record_parts(self.known(place), x.value):
+            for part, field in self._record_parts(self.known(place), record):
                 self.put(self.store_of(self.shared.variables[part]), field)
                 self.note_change(self.shared.variables[part])
             return
@@ -112,7 +114,7 @@ class Assigning(Variables):
             raise UnsupportedError
         if type(holder) is Found:
             if self.is_column(place):
-                x = self._as_column(x, store)
+                x = self.as_column(x, store)
             x = self.narrowed(x, LOGICAL, FACTOR)  # NULL would remove it
         if store.form.is_vector and self.scope is not self.outermost:
             x = self.copied(x) if isinstance(x, Items) else x
@@ -128,7 +130,7 @@ class Assigning(Variables):
         facts.replaced.add(place)
         facts.widen(self._key(place), form.copied(form.is_vector or is_vector))
 
-    def _as_column(self, x: Operand, store: Store) -> Items:
+    def as_column(self, x: Operand, store: Store) -> Items:
         if not store.form.is_vector or x.axes != NO_NAMES:
             raise UnsupportedError
         size = self.field(store, LENGTH)

@@ -41,7 +41,7 @@ _NUMBER_CLASSES = "default numeric double integer logical character matrix array
 # How each builtin is written: the formals that machine code takes, and a function of the writer,
 # the builtin's name and an expression for each formal. `.sample` gets the call's first result.
 RULES: dict[str, tuple[str, Callable[..., Any]]] = {}
-WITHIN_OTHERS = ("rm", "split", "UseMethod", "Recall")  # have no rule of their own
+WITHIN_OTHERS = ("intToBits", "rm", "split", "UseMethod", "Recall")  # have no rule of their own
 F = TypeVar("F", bound=Callable[..., Any])
 
 

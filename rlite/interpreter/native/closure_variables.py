@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from rlite.interpreter.native.items import ItemWriter
 from rlite.interpreter.native.layout import Layout, RestartError
 from rlite.interpreter.native.operands import (
+    FRAME,
     NO_NAMES,
     NULL,
     TAG,
@@ -103,6 +104,8 @@ class ClosureVariables(ItemWriter):
         if key is None or (owner := self.fields_of(expr.args[0])) is None:
             return expr
         self.require_set(owner)
+        if owner.shape.classes == FRAME:
+            self.shared.require_unbound(f"{expr.head}.data.frame")
         return Symbol(field_name(owner.name, key)) if key in owner.shape.fields else expr
 
     def require_set(self, owner: Fields) -> None:

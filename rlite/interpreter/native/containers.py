@@ -92,6 +92,8 @@ def _named(w: Expressions, owner: Known, key: Any, op: str) -> Any:
         return w.member(owner, key, op)
     if op.endswith("<-") or getattr(x, "is_complex", False):
         raise UnsupportedError
+    if x.classes == FRAME:
+        w.require_no_method(op, FRAME, but_ours=True)
     if isinstance(x, Rows):
         column = w.data(w.read(_named(w, x.frame, key, op)), NULL, FACTOR)
         if len(column.axes) > 1:
@@ -107,14 +109,18 @@ def _rows(w: Expressions, frame: Known, index: Any) -> Known:
     w.require_no_method("[", FRAME, but_ours=True)
     if len(column_names(frame.value)) < 2:
         raise UnsupportedError
+    if isinstance(own := frame.value, Record):  # whose columns may change before they are read
+        frame = Known(own._replace(fields=tuple(map(w.lasting, own.fields))))
     numbers = w.steps("1", "1", w.count_of(call_of(Known("nrow"), frame)))
     return Known(Rows(frame, w.lent(w.items(call_of("[", numbers, index)))))
 
 
 def column_names(frame: Any) -> tuple[str, ...]:
     """Those of a data frame of any sort; none for another value, or if they are not distinct."""
-    if not isinstance(frame, (RList, Rows, Outcome)) or frame.classes != FRAME:
+    if not isinstance(frame, (RList, Record, Rows, Outcome)) or frame.classes != FRAME:
         return ()
+    if isinstance(frame, Record):
+        return tuple(map(str, frame.names or ()))
     if isinstance(frame, Rows):
         return column_names(frame.frame.value)
     names = tuple(frame.parts) if isinstance(frame, Outcome) else identity(frame)[0] or ()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from rlite.interpreter.native.operands import (
     DOUBLE,
     FACTOR,
+    FRAME,
     INTEGER,
     LIST,
     LOGICAL,
@@ -37,6 +39,7 @@ from rlite.runtime.build import (
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.environment import Environment
 from rlite.runtime.evaluator import current
+from rlite.runtime.number_text import parse_number
 from rlite.runtime.texts import texts_of
 from rlite.runtime.values import (
     Array,
@@ -50,6 +53,7 @@ from rlite.runtime.values import (
     Integer,
     Logical,
     RList,
+    RowNumbers,
     Value,
     length,
 )
@@ -131,7 +135,13 @@ def record_value(shape: Record | None, vectors: Iterator[Any]) -> Value:
     parts: list[Any] = [record_value(field, vectors) for field in shape.fields]
     if shape.is_complex:
         return Complex(np.array([complex(*parts)]))
-    return RList(parts, record_attrs(shape))
+    return record_list(shape, parts, record_attrs(shape))
+
+
+def record_list(shape: Record, parts: list[Value], attrs: Attrs | None) -> RList:
+    if shape.classes == FRAME:
+        attrs = {**(attrs or {}), "row.names": RowNumbers(length(parts[0]))}
+    return RList(parts, attrs)
 
 
 def _names(labels: Array | None) -> Names:
@@ -190,7 +200,7 @@ class Coding:
     def __init__(self, codes: dict[str, int], pool: Pool | None = None) -> None:
         self.codes = codes  # of strings; more are added as they are met
         self.factor: Attrs | None = None
-        self._ranks = np.empty(0)
+        self._ranks = self._meant = np.empty(0)
         self._listed = string_array([None])
         self.pool = pool  # for a program that spells strings
         self.heap: Any = None  # for one that boxes lists
@@ -243,6 +253,12 @@ class Coding:
             self._ranks = as_doubles(current().call("rank", strings(self.codes))).copy()
             self._ranks[[code for text, code in self.codes.items() if text == "NaN"]] = math.nan
         return self._ranks
+
+    def numbers_meant(self) -> Array:
+        """By the strings; NaN for one that is no number."""
+        if new := [*islice(self.codes, len(self._meant), None)]:
+            self._meant = np.append(self._meant, np.array([*map(parse_number, new)], np.float64))
+        return self._meant
 
     def _texts(self, codes: Array) -> Array:
         """-1 stands for NA. Numbers past those known are of strings that the program has made."""

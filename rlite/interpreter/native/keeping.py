@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from rlite.interpreter.native.conversion import record_attrs, record_value
+from rlite.interpreter.native.conversion import record_attrs, record_list, record_value
 from rlite.interpreter.native.operands import (
     LOGICAL,
     NUMBER,
@@ -97,4 +97,4 @@ def kept_values(exchange: Exchange, kept: Kept) -> list[Value]:
     if shape.is_complex or any(shape.fields):
         return [record_value(shape, iter(parts)) for parts in zip(*columns, strict=False)]
     attrs = record_attrs(shape)
-    return [RList(list(fields), attrs) for fields in zip(*columns, strict=False)]
+    return [record_list(shape, list(fields), attrs) for fields in zip(*columns, strict=False)]

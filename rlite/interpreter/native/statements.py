@@ -15,6 +15,7 @@ from rlite.interpreter.native.expressions import NOTHING, Expressions
 from rlite.interpreter.native.lists import stepper
 from rlite.interpreter.native.operands import (
     FACTOR,
+    FRAME,
     LOGICAL,
     NO_NAMES,
     TAG,
@@ -176,6 +177,10 @@ class Statements(Expressions):
         for op in ("$<-", "[[<-"):
             self.shared.require_unbound(op)
         self.require_set(owner)
+        if owner.shape.classes == FRAME:
+            self.require_no_method(f"{call.args[0].head}<-", FRAME, but_ours=True)
+            first = self.scope.variables[field_name(owner.name, owner.shape.fields[0])]
+            x = self.as_column(self.data(x, LOGICAL, FACTOR), first)
         if key not in (keys := owner.shape.fields):
             if keys != (owner.shape.names or ()) or not self.scope.renew(owner.name):
                 raise UnsupportedError

@@ -14,6 +14,7 @@ from rlite.interpreter.native.layout import LONGEST, RestartError
 from rlite.interpreter.native.lists import assign_in_list, fixed_element
 from rlite.interpreter.native.operands import (
     DOUBLE,
+    FRAME,
     INTEGER,
     LENGTH,
     LIST,
@@ -226,11 +227,16 @@ def replace(w: Expressions, target: Call, value: Any, is_outer: bool) -> None:
         return w.assign_place(store, value)
     if not is_outer:
         w.scope.left_out.pop(getattr(target.args[0], "name", ""), None)
-    _replace_items(w, store, exprs, value, is_single=target.head == "[[")
+    owner = w.fields_of(target.args[0].args[0]) if member_key(target.args[0]) else None
+    if is_column := owner is not None and owner.shape.classes == FRAME:
+        w.require_no_method(f"{target.args[0].head}<-", FRAME, but_ours=True)
+    may_grow = not is_column and not w.is_column(store)
+    _replace_items(w, store, exprs, value, target.head == "[[", may_grow)
 
 
-def _replace_items(w: Expressions, store: Any, exprs: Any, value: Any, is_single: bool) -> None:
-    may_grow = not w.is_column(store)
+def _replace_items(
+    w: Expressions, store: Any, exprs: Any, value: Any, is_single: bool, may_grow: bool
+) -> None:
     variable = w.written(store) if isinstance(store, Place) else None
     if variable is not None:
         form = variable.form

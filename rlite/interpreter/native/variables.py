@@ -212,7 +212,7 @@ class Variables(ClosureVariables):
     def note_change(self, variable: Variable) -> None:
         self.store("i64", str(variable.version), self.word(variable.latest))
 
-    def _coded(self, table: Any) -> Items:
+    def coded(self, table: Any) -> Items:
         """A vector that the exchange works out once it has numbered all the strings."""
         if table not in self.shared.tables:
             self.shared.tables[table] = self.shared.words(STORE_WORDS)
@@ -220,17 +220,17 @@ class Variables(ClosureVariables):
 
     def collation(self) -> Items:
         """For each string's number, its rank in sorted order."""
-        return self._coded(Coding.ranks)
+        return self.coded(Coding.ranks)
 
     def levels(self) -> Items:
         """The numbers of the strings that are the levels of every factor."""
-        return self._coded(Coding.level_numbers)
+        return self.coded(Coding.level_numbers)
 
     def codes(self, x: Any) -> Any:
         """A factor as its integers, none of which may be NA; any other value as it is."""
         if getattr(x, "tag", None) != FACTOR:
             return x
-        table = self._coded(Coding.level_positions)
+        table = self.coded(Coding.level_positions)
         return self.each(lambda label: Scalar(table.at(self.whole(label.number)), INTEGER), x)
 
     def store_of(self, variable: Variable) -> Store:

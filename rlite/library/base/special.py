@@ -214,6 +214,8 @@ def lchoose(n: Value, k: Value) -> Value:
 
 def _bessel(name: str, x: Value, nu: Value) -> Value:
     function = special(name)
+    if type(x) is type(nu) is float and x >= 0 and math.isfinite(number := function(nu, x)):
+        return float(number)
     return map_real(lambda at, order: np.where(at < 0, np.nan, function(order, at)), x, nu)
 
 

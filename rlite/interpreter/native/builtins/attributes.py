@@ -118,7 +118,7 @@ def _with_class(w: Expressions, name: str, x: Any, value: Any) -> Known:
     if not isinstance(record, Record) or record.is_complex or _IMPLICIT_CLASSES & set(classes):
         raise UnsupportedError
     for op in (*LIST_OPERATIONS, "names<-"):
-        w.require_no_method(op, classes)
+        w.require_no_method(op, (*classes, *record.classes))  # a data frame has more attributes
     return Known(record._replace(classes=classes))
 
 

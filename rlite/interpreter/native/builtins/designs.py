@@ -19,6 +19,7 @@ from rlite.interpreter.native.operands import (
     TEXT,
     Items,
     Known,
+    Record,
     Scalar,
     Tag,
     UnsupportedError,
@@ -102,7 +103,7 @@ def _regular_factor(w: Statements, name: str, n: Any, k: Any, size: Any) -> Know
 
 @writes("data.frame", "...")
 def _data_frame(w: Statements, name: str, dots: Call) -> Known:
-    """Only its columns can be had."""
+    """If it has a factor that the code made, only its columns can be had."""
     values: dict[str, Any] = {}
     for given, expr in dots.items():
         label = given or (expr.name if type(expr) is Symbol else "")
@@ -119,6 +120,8 @@ def _data_frame(w: Statements, name: str, dots: Call) -> Known:
         if isinstance(x, Scalar):
             x = w.data(x, LOGICAL, FACTOR)
             values[label] = w.lasting(Items(size, w.recycled(x, size), x.tag))
+    if values and all(isinstance(x, Items) for x in values.values()):
+        return Known(Record(tuple(values), tuple(values.values()), FRAME))
     return Known(Outcome({label: partial(w.value, x) for label, x in values.items()}, FRAME))
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from rlite.estimation import distributions
 from rlite.estimation.probability import ranks
 from rlite.estimation.random import continuous, counts
+from rlite.estimation.random.stream import draw_normals
 from rlite.interpreter.native.builtins.maths import with_first_attributes
 from rlite.interpreter.native.calls import writes
 from rlite.interpreter.native.closures import settled, written_as
@@ -26,7 +27,7 @@ from rlite.interpreter.native.operands import (
     Store,
     UnsupportedError,
 )
-from rlite.interpreter.native.operations import ONE, Argument, count, real
+from rlite.interpreter.native.operations import ONE, ZERO, Argument, count, real
 from rlite.interpreter.native.statements import Statements
 from rlite.runtime.values import MISSING
 
@@ -91,6 +92,20 @@ def _finite(w: Expressions, number: str) -> Argument:
     return real(w.require_size(number, sys.float_info.max))
 
 
+def _normals(w: Statements, size: str, mean: Operand, sd: Operand) -> Operand:
+    """All the standard ones are drawn first, which is quicker. With an `sd` of 0 R draws none."""
+    centre, spread = (w.recycled(x, size) for x in (mean, sd))
+    standard = w.blank(size)
+    w.routine(draw_normals, "i64", w.stream(), w.array(w.blank(size)), w.array(standard))
+
+    def at(position: str) -> str:
+        w.require(w.test("ogt", scale := spread(position), ZERO))
+        number = w.real("fadd", centre(position), w.real("fmul", scale, standard.at(position)))
+        return w.require_size(number, sys.float_info.max)
+
+    return w.copied(Items(size, at, DOUBLE))
+
+
 def _variates(w: Statements, name: str, n: Any, *exprs: Any) -> Operand:
     size = w.count_of(n)
     law, values = _parameters(w, name[1:], exprs)
@@ -98,6 +113,8 @@ def _variates(w: Statements, name: str, n: Any, *exprs: Any) -> Operand:
         *shapes, ncp = (settled(w, x) for x in values)
         known = dict(zip("ab", shapes, strict=False))
         return written_as(w, _NONCENTRAL[name[1:]], n=w.integer(size), **known, ncp=ncp)
+    if law == "norm" and size != "1":
+        return _normals(w, size, *values)
     readers, tag = [w.recycled(x, size) for x in values], INTEGER if law in _OF_COUNTS else DOUBLE
 
     def drawn(at: str) -> str:

@@ -66,18 +66,20 @@ class Product(Total):
         super().__init__(w, ONE)
         self.shift = w.cell("double", ZERO)  # half the power of two to scale back by
 
-    def _scale_for(self, number: str) -> str:
+    def _scale_up(self, *cells: str) -> None:
+        """If the first is small."""
         w = self.w
-        is_small = w.test("olt", w.math("fabs", number), literal(1e-100))
-        step = w.select(is_small, "double", literal(300), ZERO)
-        w.store("double", w.real("fsub", w.load("double", self.shift), step), self.shift)
-        return w.select(is_small, "double", literal(2.0**600), ONE)
+        with w.when(w.test("olt", w.math("fabs", w.load("double", cells[0])), literal(1e-100))):
+            shift = w.real("fsub", w.load("double", self.shift), literal(300))
+            w.store("double", shift, self.shift)
+            for cell in cells:
+                w.store("double", w.real("fmul", w.load("double", cell), literal(2.0**600)), cell)
 
     def take(self, number: str) -> None:
         w = self.w
-        number = w.real("fmul", number, self._scale_for(number))
-        scale = self._scale_for(w.load("double", self.high))
-        before, low = (w.real("fmul", w.load("double", at), scale) for at in (self.high, self.low))
+        self._scale_up(factor := w.cell("double", number))
+        self._scale_up(self.high, self.low)
+        number, before, low = (w.load("double", at) for at in (factor, self.high, self.low))
         after = w.require_size(w.real("fmul", before, number), 1e290)
         error = w.math("fma", before, number, w.emit(f"fneg double {after}"))
         w.store("double", after, self.high)

@@ -8,7 +8,9 @@ from typing import Any
 
 from rlite.interpreter.native import spelling
 from rlite.interpreter.native.builtins.maths import with_first_attributes
-from rlite.interpreter.native.calls import writes
+from rlite.interpreter.native.calls import is_call_of, writes
+from rlite.interpreter.native.closures import written_as
+from rlite.interpreter.native.conversion import Coding
 from rlite.interpreter.native.emitter import FALSE
 from rlite.interpreter.native.expressions import Expressions
 from rlite.interpreter.native.operands import (
@@ -27,8 +29,9 @@ from rlite.interpreter.native.operands import (
     bare,
 )
 from rlite.interpreter.native.operations import count
-from rlite.interpreter.native.places import Place
-from rlite.runtime.values import MAX_INTEGER, MISSING, Call, Symbol
+from rlite.interpreter.native.statements import Statements
+from rlite.interpreter.strictness import syntax_of
+from rlite.runtime.values import MAX_INTEGER, MISSING, Call, Character, Symbol
 
 _SHIFTS = {"toupper": (ord("a"), -32), "tolower": (ord("A"), 32)}
 
@@ -206,20 +209,36 @@ def _letters(w: Expressions, name: str, x: Any, split: Any) -> Known:
 
 
 def _number_of(w: Expressions, x: Scalar) -> Scalar:
-    """What `as.numeric` gives for a number or for a string of digits."""
-    cell = w.cell("double", x.number)
-    with w.when(w.is_within(x.tag, TEXT)):
-        w.check("sge", whole := _spell(w, spelling.digits_value, w.whole(x.number)), "0")
+    """What `as.numeric` gives for a number or a string. One that is new must be digits."""
+    cell, end = w.cell("double", x.number), w.label()
+    w.unless(w.is_within(x.tag, TEXT), end)
+    with w.region_apart():
+        table, code = w.coded(Coding.numbers_meant), w.whole(x.number)
+        with w.when(w.holds("slt", code, table.size)):
+            w.store("double", w.require_number(table.at(code)), cell)
+            w.jump(end)
+        whole = _spell(w, spelling.digits_value, code) if w.shared.letters else "-1"
+        w.unless(w.holds("sge", whole, "0"), w.give_up)
         w.store("double", w.integer(whole).number, cell)
+    w.start(end)
     return Scalar(w.load("double", cell), DOUBLE)
 
 
+def _is_variable_or_part(expr: Any) -> bool:
+    return type(expr) is Symbol or syntax_of(expr) in ("[", "[[", "$")
+
+
+def _has_texts(w: Expressions) -> bool:
+    values = [w.shared.finder[place].value for place in w.shared.variables]
+    return any(isinstance(x, str | Character) for x in values)
+
+
 @writes("as.double as.numeric as.integer as.logical", "x")
-def _converted(w: Expressions, name: str, x: Any) -> Operand:
+def _converted(w: Statements, name: str, x: Any) -> Operand:
+    if is_call_of(w, x, "intToBits") and len(x.args) == 1:
+        x = written_as(w, "as.integer(n) %/% 2^(0:31) %% 2", n=w.scalar(x.args[0]))
     values = bare(w.data(x, LOGICAL) if name == "as.logical" else w.index(x))
-    place = w.resolve(x.name) if type(x) is Symbol else None
-    is_text_now = isinstance(place, Place) and type(w.shared.finder[place].value) is str
-    is_likely = w.shared.letters or is_text_now
+    is_likely = w.shared.letters or (_is_variable_or_part(x) and _has_texts(w))
     may_be_text = values.tag == TEXT or (values.tag.most == TEXT.most and is_likely)
     if may_be_text and name != "as.logical":
         values = w.each(partial(_number_of, w), values)
