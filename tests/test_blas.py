@@ -17,9 +17,9 @@ print(threads(), blas.for_work(1e3, threads)(), blas.for_work(1e9, threads)(), t
 """
 
 
-def thread_counts(**chosen):
+def thread_counts(probe=PROBE, **chosen):
     others = {name: value for name, value in os.environ.items() if "NUM_THREADS" not in name}
-    printed = subprocess.check_output([sys.executable, "-c", PROBE], env=others | chosen)
+    printed = subprocess.check_output([sys.executable, "-c", probe], env=others | chosen)
     if not all(counts := list(map(int, printed.split()))):
         pytest.skip("numpy does not use OpenBLAS here")
     return counts
@@ -30,6 +30,11 @@ def test_only_large_work_gets_every_core():
     before, small, large, after = thread_counts()
     assert before == small == after == 1
     assert (large > 1) == (cores > 1)
+
+
+def test_work_that_waited_for_a_core_keeps_the_next_on_one():
+    waiting = "import time; blas.for_work(1e9, time.sleep)(0.05)\nprint("
+    assert thread_counts(PROBE.replace("print(", waiting)) == [1, 1, 1, 1]
 
 
 def test_a_users_own_choice_stands():

@@ -9,12 +9,15 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
+from time import perf_counter, thread_time
 from typing import Any
 
 _LARGE = 50_000_000  # multiplications
 _SETTING = "OPENBLAS_NUM_THREADS"
 _ONE_UNLESS_LARGE = "01"  # spelt so as to tell it from a user's own choice
+_BRIEF_WAIT, _PAUSE = 0.004, 2.0  # seconds
+_busy_until = 0.0  # it only affects speed, so all sessions share it
 
 
 def start_on_one_thread() -> None:
@@ -31,12 +34,26 @@ def _libraries(package: str) -> Any:
     return ThreadpoolController().select(internal_api="openblas")
 
 
+def _on_free_cores(routine: Callable[..., Any], package: str, /, *args: Any, **named: Any) -> Any:
+    """If the calling thread had to wait for a core, later work stays on it for a while."""
+    global _busy_until
+    if perf_counter() < _busy_until:
+        return routine(*args, **named)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    with _libraries(package).limit(limits=cores):
+        started, worked = perf_counter(), thread_time()
+        result = routine(*args, **named)
+        waited = (elapsed := perf_counter() - started) - (thread_time() - worked)
+    if waited > max(elapsed / 4, _BRIEF_WAIT):
+        _busy_until = perf_counter() + _PAUSE + 20 * waited
+    return result
+
+
 def for_work(size: float, routine: Callable[..., Any], package: str = "numpy") -> Any:
     """A routine of numpy or scipy, on all cores if it is to do so many multiplications."""
     if size < _LARGE or os.environ.get(_SETTING) != _ONE_UNLESS_LARGE:
         return routine
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return _libraries(package).wrap(limits=cores)(routine)
+    return partial(_on_free_cores, routine, package)
 
 
 def for_matrix(matrix: Any, routine: Callable[..., Any], package: str = "numpy") -> Any:

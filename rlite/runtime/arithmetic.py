@@ -55,6 +55,7 @@ _NUMBERS = frozenset((float, int, bool, Double, Integer, IntegerRange, Logical))
 _SCALARS = frozenset((float, int, bool))
 _OF_SCALARS = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 _KEPT = ("names", "dim", "class", "tsp")  # the attributes that matter to a comparison
+_LONG_COLUMN = 16  # from which numpy recycles quickly by itself
 _TEXTS = frozenset((str, Character))
 
 
@@ -233,7 +234,11 @@ def _general_arithmetic(op: str, left: Value, right: Value) -> Value:
         return simplest(Integer(data, attrs))
     if attrs and "levels" in attrs and inherits(Double(None, attrs), "factor"):
         attrs = {k: v for k, v in attrs.items() if k not in ("class", "levels")} or None
-    a, b = _aligned(as_doubles(x), as_doubles(y))
+    a, b = as_doubles(x), as_doubles(y)
+    rows, count = sorted((len(a), len(b)))
+    if op in "+-*/" and _LONG_COLUMN <= rows < count and not count % rows:  # as in `X * w`
+        return Double(ARITHMETIC[op](a.reshape(-1, rows), b.reshape(-1, rows)).ravel(), attrs)
+    a, b = _aligned(a, b)
     return simplest(
         Double(combined(ARITHMETIC[op], a, right if type(right) is float else b), attrs)
     )
@@ -304,8 +309,10 @@ def compare(op: str, left: Any, right: Any) -> Any:
         first, second = key(left), key(right)
         return bool(kernel((first > second) - (first < second), 0))
     is_search = isinstance(left, Character) and op in ("==", "!=") and suits_forms(left, right)
-    if is_search and (attrs := _compared_attrs(left, right)) is not False:
-        return Logical(compared_texts(left, right, op == "=="), attrs)
+    if is_search:  # with no attributes, deferred strings are left unmade
+        attrs = (left.attrs or getattr(right, "attrs", None)) and _compared_attrs(left, right)
+        if attrs is not False:
+            return Logical(compared_texts(left, right, op == "=="), attrs or None)
     kinds = _NUMBERS if type(left) in _NUMBERS or op not in ("==", "!=") else _TEXTS
     if (
         type(left) in kinds

@@ -20,6 +20,7 @@ from rlite.runtime.values import (
     Integer,
     IntegerRange,
     Logical,
+    RList,
     Symbol,
     Value,
     Vector,
@@ -150,15 +151,21 @@ def positions(index: Any, extent: int, names: Array | Vector | None = None) -> P
     raise RError(f"invalid subscript type '{type_of(index)}'")
 
 
+def axis_texts(dimnames: RList | None, axis: int) -> Array | None:
+    """The names along one dimension. Those along the others may stay deferred."""
+    labels = None if dimnames is None else boxed(dimnames.data[axis])
+    return None if labels is None else labels.data
+
+
 def axis_positions(x: Vector, axis: int, extent: int, index: Value) -> Positions:
     """What a subscript selects along one dimension of an array, which it may not exceed."""
     names = None
     if isinstance(index, (str, Character)):
-        if x.dimnames is None:
+        if (dimnames := x.attr("dimnames")) is None:
             raise RError("no 'dimnames' attribute for array") if len(x.dim or ()) != 2 else (
                 out_of_bounds()
             )  # fmt: skip
-        names = x.dimnames[axis]
+        names = axis_texts(dimnames, axis)
     found = positions(index, extent, names)
     if found.end > extent:
         if isinstance(index, (bool, Logical)):

@@ -15,6 +15,7 @@ from rlite.runtime.errors import RError
 from rlite.runtime.letters import BLOCK
 from rlite.runtime.subscripts import (
     axis_positions,
+    axis_texts,
     cell_positions,
     flat_positions,
     line_position,
@@ -24,6 +25,7 @@ from rlite.runtime.subscripts import (
     positions,
     single_position,
 )
+from rlite.runtime.texts import narrowed
 from rlite.runtime.unmade_texts import picked_texts
 from rlite.runtime.values import (
     MISSING,
@@ -40,10 +42,12 @@ from rlite.runtime.values import (
     RList,
     Value,
     Vector,
+    deferred,
     picker,
     type_of,
 )
 
+_FEW_LABELS = 200
 _TRUTH = np.dtype(bool)
 
 
@@ -67,7 +71,24 @@ def gather(x: Vector, at: Array, has_na: bool = False) -> Any:
     return result
 
 
+class _Picked:
+    """Some of the labels of a deferred vector, such as row numbers that are yet to be written."""
+
+    def __init__(self, source: Vector, places: Array) -> None:
+        self.source, self.places = source, places
+
+    def __call__(self, at: Array | None = None) -> Array:
+        return gather(self.source, self.places if at is None else self.places.take(at))
+
+
 def _taken_labels(labels: Any, at: Array, has_na: bool) -> Character:
+    is_many = len(at) > _FEW_LABELS and not has_na and isinstance(labels, Character)
+    if is_many and type(labels) is not Character and not hasattr(labels, "forms"):
+        earlier = picker(labels)
+        if isinstance(earlier, _Picked):
+            labels, at = earlier.source, earlier.places.take(at)
+        picked = _Picked(labels, narrowed(at, len(labels)))
+        return deferred(Character, len(at), picked, pick=picked)
     if len(at) > BLOCK and not has_na and (texts := picked_texts(boxed(labels), at)) is not None:
         return texts.vector()
     if type(labels) is Character and not has_na:
@@ -266,7 +287,8 @@ def cell_position(x: Vector, args: Sequence[Value]) -> int:
     if dim is None or len(dim) != len(args):
         raise RError("incorrect number of subscripts")
     flat, stride = 0, 1
-    for extent, index, names in zip(dim, args, x.dimnames or [None] * len(dim), strict=True):
+    for axis, (extent, index) in enumerate(zip(dim, args, strict=True)):
+        names = None if type(index) in (int, float) else axis_texts(x.attr("dimnames"), axis)
         position = single_position(index, extent, names)
         if not 0 <= position < extent:
             raise out_of_bounds()

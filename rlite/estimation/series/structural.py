@@ -94,19 +94,37 @@ def run_filter(y: Floats, system: System, given: int) -> Run:
     return run
 
 
+@kernel(cost=lambda carried, sums, work: 2 * sums.size * len(work))
+def _carry_back(carried: Floats, sums: Floats, work: Floats) -> None:
+    """Add what the later times tell of each state to what its own time does."""
+    size = work.shape[1]
+    for t in range(len(sums) - 2, -1, -1):
+        for i in range(size + 1):
+            for j in range(size):
+                work[i, j] = 0.0
+                for k in range(size):
+                    work[i, j] += sums[t + 1, i, k] * carried[t, k, j]
+        for j in range(size):
+            sums[t, size, j] += work[size, j]
+            for i in range(size):
+                for k in range(size):
+                    sums[t, i, j] += carried[t, k, i] * work[k, j]
+
+
 def smooth_states(system: System, run: Run) -> tuple[Floats, Floats]:
     """The means and covariances of the states, given the whole series."""
     z, transition = system.observation, system.transition
     means, covariances = run.states[:-1] @ transition.T, run.priors.copy()
-    pull, precision = np.zeros(len(z)), np.zeros_like(transition)
-    for t in reversed(range(len(run.errors))):
-        prior, is_known = run.priors[t], not np.isnan(run.errors[t])
-        weight = z / run.variances[t] if is_known else 0 * z
-        carried = transition - np.outer(transition @ prior @ z, weight)
-        pull = pull @ carried + weight * (run.errors[t] if is_known else 0)
-        precision = carried.T @ precision @ carried + np.outer(weight, z)
-        means[t] += prior @ pull
-        covariances[t] -= prior @ precision @ prior
+    is_known = ~np.isnan(run.errors)
+    weights = np.where(is_known, 1 / run.variances, 0)[:, None] * z
+    carried = transition - (transition @ run.priors @ z[:, None]) * weights[:, None]
+    # Each time's pull on the mean is a last row below its precision.
+    sums = np.zeros((len(weights), len(z) + 1, len(z)))
+    sums[:, :-1] = weights[:, :, None] * z
+    sums[:, -1] = weights * np.where(is_known, run.errors, 0)[:, None]
+    _carry_back(np.ascontiguousarray(carried), sums, np.empty(sums.shape[1:]))
+    means += (run.priors @ sums[:, -1, :, None])[:, :, 0]
+    covariances -= run.priors @ sums[:, :-1] @ run.priors
     return means, covariances
 
 

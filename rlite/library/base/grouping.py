@@ -7,6 +7,7 @@ import math
 
 import numpy as np
 
+from rlite.formula.matrices import axis_labels
 from rlite.interpreter.parameters import to_strings
 from rlite.library.api import (
     Dots,
@@ -197,8 +198,7 @@ def rowsum(x: Vector, group: Value, reorder: bool, na_rm: bool) -> Value:
     """The sums of the rows in each group."""
     rows, columns = x.dim if x.dim and len(x.dim) == 2 else (len(x), 1)
     codes, labels = _rowsum_groups(group, rows, reorder)
-    titles = (x.dimnames or [None])[1:2] or [None]
-    attrs = shape_attrs((len(labels), columns), [labels, *titles])
+    attrs = shape_attrs((len(labels), columns), [labels, axis_labels(x, 1)])
     return _group_sums(x, codes, len(labels), na_rm).replace_attrs(attrs)
 
 

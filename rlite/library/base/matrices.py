@@ -212,7 +212,9 @@ def transpose(x: Value) -> Value:
         return vector.plain(vector.data, shape_attrs((1, len(vector))))
     titles = names_of(vector.attr("dimnames"))
     shape = shape_attrs(
-        (1, len(vector)), (None, vector.names), None if titles is None else ["", *titles]
+        (1, len(vector)),
+        (None, vector.attr("names") or vector.names),
+        None if titles is None else ["", *titles],
     )
     return vector.like(vector.data, shape | most_attrs(vector))
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.blas import for_matrix
 from rlite.estimation.experiments import is_experiment
 from rlite.estimation.householder import decompose
 from rlite.formula import frame as frames
@@ -99,7 +100,8 @@ def _stratified(
     y = as_columns(response) - (0 if offset is None else offset[:, None])
     if not np.isfinite(y).all() or not len(y):
         raise RError("NA/NaN/Inf in 'y'" if len(y) else "0 (non-NA) cases")
-    qr = decompose(strata.array() * scale)
+    cells = strata.array() if weights is None else strata.array() * scale
+    qr = for_matrix(cells, decompose)(cells)
     if qr.rank < len(strata.names):
         warn("Error() model is singular")
     labels = [INTERCEPT, *(label.strip("`") for label in read_terms(error).labels), "Within"]
