@@ -46,9 +46,13 @@ def single_fit(fit: Value) -> LinearFit:
 
 
 def estimates_of(
-    r: Evaluator, fit: Value, vcov: Value = None, dots: Dots | None = None, coef: Value = None
-) -> Estimates:
-    """`vcov` is a matrix, a function of the fit and `dots`, or NULL for the usual covariance."""
+    r: Evaluator, fit: Value, vcov: Value = None, dots: Dots | None = None, coef: Value = None,
+    may_lack: bool = False,
+) -> Estimates:  # fmt: skip
+    """`vcov` is a matrix, a function of the fit and `dots`, or NULL for the usual covariance.
+
+    If it `may_lack` some coefficients, those become NA.
+    """
     if coef is None:
         if inherits(fit, "mlm"):
             raise not_supported("a model with several responses")
@@ -63,6 +67,11 @@ def estimates_of(
     is_aligned = rows is not None and rows.tolist() == labels and len(given) == len(given.T)
     if is_aligned and known.all():
         return Estimates(values, given, labels)
+    if given.shape[0] != given.shape[1]:
+        raise RError("the covariance matrix must be square: give it, not the standard errors")
+    if names is not None and rows is not None and may_lack and set(rows) < set(names[known]):
+        known &= np.isin(names, rows)
+        values = np.where(known, values, NA_REAL)
     if names is not None and rows is not None and set(names[known]) <= set(rows):
         places = [rows.tolist().index(name) for name in names[known]]
     elif given.shape in ((len(values),) * 2, (np.count_nonzero(known),) * 2):

@@ -49,6 +49,7 @@ from rlite.runtime.attributes import inherits
 from rlite.runtime.build import class_attr, doubles, strings
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.frames import make_frame
+from rlite.runtime.subassign import with_parts
 from rlite.runtime.values import Array, RList, Symbol
 
 _LINKS = ("log", "identity", "sqrt")
@@ -88,6 +89,15 @@ def _with_shape(model: Model, theta: float) -> Model:
         "negative binomial", model.response.family.link, negative_binomial_errors(theta)
     )
     return replace(model, response=replace(model.response, family=family))
+
+
+def _quieter(control: RList) -> RList:
+    """Each fit for a fixed shape reports its steps only at the second level of `trace`."""
+    return (
+        with_parts(control, {"trace": number(control["trace"]) > 1})
+        if control["trace"]
+        else control
+    )
 
 
 def _alternate(
@@ -149,7 +159,10 @@ def glm_nb(
         else complete_control(r, control)
     )
     first = r.call("poisson", link=chosen) if init_theta is None else _family(init_theta, chosen)
-    design, model = Design(terms, frame, contrasts), frame_model(r, frame, first, settings)
+    design, model = (
+        Design(terms, frame, contrasts),
+        frame_model(r, frame, first, _quieter(settings)),
+    )
     columns = Predictors.of_design(design)
     estimate, shape = _alternate(r, model, columns, frame_estimate(model, columns, frame, start))
     theta = number(shape)

@@ -30,7 +30,7 @@ def _declare_term_test(name: str, function: str) -> None:
     @method(f"{name}.default(object, ..., sorted = FALSE)")
     def term_test(r: Evaluator, object: Value, dots: Dots, sorted: bool) -> Value:
         """How a model's fit changes with each single term more or less."""
-        refits = inherits(object, "negbin")  # its shape must be estimated afresh
+        refits = inherits(object, "negbin") or inherits(object, "multinom")  # from scratch
         table = r.call(f"{function}.default" if refits else function, object, dots)
         names = [_RENAMED.get(each, each) for each in table.names]
         if inherits(object, "glm") and "F Value" in names:

@@ -11,9 +11,11 @@ import numpy as np
 from rlite.estimation.blocks import Dense
 from rlite.estimation.hypothesis.regression import wald
 from rlite.estimation.least_squares import submodel
+from rlite.formula.design import Design
 from rlite.formula.fits import LinearFit
+from rlite.formula.frame import model_offset, model_response
 from rlite.formula.inference import Estimates, estimates_of, residual_df
-from rlite.formula.terms import Terms, environment_of, make_formula, read_terms, sum_of, terms_of
+from rlite.formula.terms import Terms, read_terms, terms_of
 from rlite.library.api import (
     Evaluator,
     Lazy,
@@ -29,11 +31,11 @@ from rlite.library.car.hypotheses import white_covariance
 from rlite.library.stats.coefficient_tables import anova_table
 from rlite.library.stats.glm import model_of
 from rlite.library.stats.lm_anova import chisq_p_values, f_p_values, response_label
-from rlite.library.stats.model_generics import updated_call
 from rlite.runtime.attributes import attr, inherits
+from rlite.runtime.build import named_list, to_value
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.frames import row_count
-from rlite.runtime.values import NA_REAL, Array, RList, Symbol
+from rlite.runtime.values import NA_REAL, Array, RList
 
 Lack = Callable[[Array], tuple[int, float]]  # the rank and lack of fit on a mask of the columns
 Columns = tuple[bool, ...]
@@ -260,22 +262,31 @@ def anova_rlm(
 @method('Anova.multinom(mod, type = "II", ...)', aliases=("Anova.polr",))
 def anova_by_refitting(r: Evaluator, mod: RList, type: Value) -> RList:
     """A likelihood-ratio test of each term of a multinomial or ordinal model."""
-    formula, labels = r.call("formula", mod), read_terms(terms_of(mod)).labels
-    plan = plan_of(mod, np.arange(len(labels) + 1), type, False, False)
-    quiet: dict[str, Value] = {"trace": False} if inherits(mod, "multinom") else {}
-    if mod["na.action"] is not None:  # a smaller model must not gain the incomplete cases
-        quiet["subset"] = r.call("rownames", mod["fitted.values"])
+    frame = r.call("model.frame", mod)
+    design = Design(terms_of(mod), frame, mod["contrasts"]).matrix()
+    plan = plan_of(mod, as_integers(design.attr("assign")), type, False, False)
+    given = {
+        "y": model_response(frame),
+        "weights": frame["(weights)"],
+        "shift": to_value(model_offset(frame)),
+    }
+    if is_ordinal := inherits(mod, "polr"):
+        fitter, settings = "MASS::polr", {"method": mod["method"]}
+    else:
+        fitter, settings = "nnet::multinom", {"trace": False, "decay": mod["decay"]}
 
     def lack(present: Array) -> tuple[int, float]:
-        kept = sum_of([label for label, is_in in zip(labels, present[1:], strict=True) if is_in])
-        change = make_formula(Symbol("."), kept, environment_of(formula))
-        fit = (
-            mod
-            if present.all()
-            else r.eval(updated_call(r, mod, change, quiet), environment_of(formula))
-        )
-        if row_count(fit["fitted.values"]) != row_count(mod["fitted.values"]):
-            raise RError("number of rows in use has changed: remove missing values?")
+        fit, x = mod, design.shaped()[:, present & (plan.assign >= is_ordinal)]
+        if not present.all():
+            parts = [
+                "1" if is_ordinal else "0",
+                *["x"] * bool(x.size),
+                *["offset(shift)"] * bool(given["shift"]),
+            ]
+            formula = r.call("as.formula", f"y ~ {' + '.join(parts)}", env=r.global_env)
+            fit = r.call(
+                fitter, formula, named_list({**given, "x": x}), weights=given["weights"], **settings
+            )
         return int(as_doubles(fit["edf"]).item()), as_doubles(fit["deviance"]).item()
 
     labels, df, changes = plan.changes(lack, with_intercept=False)

@@ -62,8 +62,11 @@ def vif(r: Evaluator, mod: Value, type: Choice) -> Value:
         if inherits(mod, "lm")
         else as_integers(attr(r.call("model.matrix", mod), "assign"))
     )
+    has_classes = inherits(mod, "multinom") and (extra := len(estimates.values) - len(assign)) > 0
+    if has_classes:  # as in car: the first class's terms, against all else, intercepts included
+        assign = np.append(np.where(assign, assign, len(assign)), np.full(extra, len(assign)))
     assign = assign[len(assign) - len(estimates.values) :]  # an ordinal model has no intercept
-    if not terms.intercept:
+    if has_classes or not terms.intercept:
         warn("No intercept: vifs may not be sensible.")
     if len(terms.labels) < 2:
         raise RError("model contains fewer than 2 terms")

@@ -198,6 +198,8 @@ def scatterplot(
             )
         )
     xs, ys = as_doubles(x.force()), as_doubles(y.force())
+    if len(xs) != len(ys):
+        raise RError("'x' and 'y' lengths differ")
     (codes, levels), kept = group_codes(groups.force(), len(xs)), np.isfinite(xs + ys)
     sides = "" if levels and by_groups else "".join(as_strings(boxplots))
     scatter(

@@ -85,7 +85,8 @@ def marginal_model_plots(
     """Against each predictor, a smooth of the response and one of the fit; they should agree."""
     fit = without_padding(model).object
     frame = r.call("model.frame", fit)
-    wanted = as_strings(r.call("labels", r.call("terms", r.call("update", fit["terms"], terms))))
+    labels = as_strings(r.call("labels", r.call("terms", r.call("update", fit["terms"], terms))))
+    wanted = [name if name in frame else name.strip("`") for name in labels]
     if absent := [name for name in wanted if ":" not in name and name not in frame]:
         raise RError(f"'{absent[0]}' is not a predictor of the model")
     columns = [(name, x) for name, x in frame.items() if name in wanted]

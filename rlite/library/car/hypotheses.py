@@ -33,11 +33,11 @@ from rlite.library.stats.lm_anova import after_na
 from rlite.library.stats.model_generics import percent_labels
 from rlite.printing.wrapping import wrap
 from rlite.runtime.attributes import dim_of, inherits, is_numeric, names_of
-from rlite.runtime.build import boxed, class_attr, matrix, numbered, strings
+from rlite.runtime.build import boxed, class_attr, doubles, matrix, numbered, strings
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import make_frame
 from rlite.runtime.number_text import number_text
-from rlite.runtime.values import NA_REAL, Array, Character, RList
+from rlite.runtime.values import NA_REAL, Array, Character, Double, RList
 from rlite.syntax.parser import parse_one
 
 _NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
@@ -114,13 +114,14 @@ def _equation_text(row: Array, constant: float, names: list[str]) -> str:
 
 
 def _show_working(
-    r: Evaluator, left: Value, right: Array, values: Value, covariance: Value
+    r: Evaluator, left: Value, right: Double, values: Value, covariance: Value
 ) -> None:
+    spread = "variance of" if len(right) == 1 else "variance/covariance matrix for"
     for title, shown in (
         ("Hypothesis matrix:", left),
-        ("Right-hand-side vector:", right + 0.0),
+        ("Right-hand-side vector:", right),
         ("Estimated linear function (hypothesis.matrix %*% coef - rhs)", r.call("drop", values)),
-        ("Estimated variance/covariance matrix for linear function", r.call("drop", covariance)),
+        (f"Estimated {spread} linear function", r.call("drop", covariance)),
     ):
         r.out.line("\n" * (1 + ("variance" in title)) + title)
         r.out.show(shown)
@@ -186,7 +187,9 @@ def linear_hypothesis(
     values, spread = left @ coefficients - right, left @ covariance @ left.T
     attrs = {"value": matrix(values[:, None], labels), "vcov": matrix(spread, labels, labels)}
     if verbose:
-        _show_working(r, matrix(left, labels, names), right, *attrs.values())
+        is_written = isinstance(boxed(hypothesis_matrix), Character)
+        side = doubles(right + 0.0, ["*rhs*"] if is_written and len(right) == 1 else None)
+        _show_working(r, matrix(left, labels, names if is_written else None), side, *attrs.values())
     is_linear = inherits(fit, "lm") and not inherits(fit, "glm")
     rss = LinearFit(fit).rss if is_linear and vcov is None else None
     test = test or ("F" if is_linear else "Chisq")

@@ -184,9 +184,14 @@ def leverage_plot(
     return shown_if_any(_leverage(r, single_fit(model), term_name, id, grid, dots))
 
 
+def variable_of(fit: LinearFit, label: str) -> Value:
+    """A term's column of the model frame, whose name has no backticks; NULL for an interaction."""
+    return fit.frame[label if label in fit.frame else label.strip("`")]
+
+
 def predictor(r: Evaluator, fit: LinearFit, label: str) -> Any:
     """A term's variable; for one of several columns, such as a polynomial, its part of the fit."""
-    if (values := fit.frame[label]) is None:
+    if (values := variable_of(fit, label)) is None:
         raise RError(f"{label} is not in the model.")
     if is_numeric(values) and (dim_of(values) or (1, 1))[-1] > 1:
         return r.call("drop", r.call("predict", fit.object, type="terms", terms=label))
@@ -251,7 +256,7 @@ def residual_plot(
         if quadratic and not fit.is_glm:
             draw_fit(r, as_doubles(values), y, 2, **line_looks(r, dots, lwd=1))
         label_points(r, as_doubles(values), y, case_names(fit), id, ["r"])
-    is_plain = is_fitted or (is_numeric(values) and values is fit.frame[variable])
+    is_plain = is_fitted or (is_numeric(values) and values is variable_of(fit, variable))
     test = _curvature(r, fit, as_doubles(values), is_fitted) if is_plain else (NA_REAL, NA_REAL)
     return doubles(test, ("Test", "Pvalue"))
 
@@ -275,7 +280,7 @@ def residual_plots(
 ) -> Value:
     """Residuals against each predictor and the fitted values, with tests of curvature."""
     fit = single_fit(model)
-    labels = [label for label in chosen_terms(r, fit, terms) if label in fit.frame]
+    labels = [label for label in chosen_terms(r, fit, terms) if variable_of(fit, label) is not None]
     if fitted:
         labels.append("fitted")
     with panels(r, len(labels) if plot else 0, layout if plot else None, main):

@@ -30,6 +30,7 @@ from rlite.library.car.model_plots import (
     case_names,
     chosen_terms,
     predictor,
+    variable_of,
     without_padding,
 )
 from rlite.library.car.smoothers import draw_smooth
@@ -98,9 +99,9 @@ def cr_plot(r: Evaluator, model: Value, variable: str, dots: Dots) -> Any:
 
 def _ceres_residuals(r: Evaluator, fit: LinearFit, label: str) -> Array:
     """Cook's (1993) partial residuals, which allow for the other predictors' bends with this."""
-    x, own = fit.design.array(), as_doubles(fit.frame[label])
+    x, own = fit.design.array(), as_doubles(variable_of(fit, label))
     others = [
-        as_doubles(fit.frame[name])
+        as_doubles(variable_of(fit, name))
         for name in _straight_terms(fit, fit.terms.labels)
         if name != label
     ]
@@ -122,7 +123,9 @@ def _ceres_residuals(r: Evaluator, fit: LinearFit, label: str) -> Array:
 
 
 def _straight_terms(fit: LinearFit, labels: list[str]) -> list[str]:
-    return [k for k in labels if is_numeric(fit.frame[k]) and dim_of(fit.frame[k]) is None]
+    return [
+        k for k in labels if is_numeric(variable_of(fit, k)) and dim_of(variable_of(fit, k)) is None
+    ]
 
 
 @builtin("ceresPlot(model, variable, id = FALSE, smooth = TRUE, grid = TRUE, ...)", visible=False)
@@ -135,7 +138,7 @@ def ceres_plot(
         raise RError("ceres plots not available for models with interactions.")
     if variable not in _straight_terms(fit, fit.terms.labels):
         raise RError(f"{variable} is not a numeric variable of the model.")
-    x, y = as_doubles(fit.frame[variable]), _ceres_residuals(r, fit, variable)
+    x, y = as_doubles(variable_of(fit, variable)), _ceres_residuals(r, fit, variable)
     scatter(r, x, y, dots, grid, xlab=variable, ylab=f"CERES Residual({response_label(model)})")
     draw_fit(r, x, y, **line_looks(r, dots, lty=2))
     draw_smooth(r, x, y, smooth, **line_looks(r, dots, 1))

@@ -69,7 +69,7 @@ def _captioned(table: _Table, lines: list[str]) -> list[str]:
 
 
 def _padding(dots: Dots) -> int:
-    return max(int(as_integers(dots.get("padding", 1))[0]), 0)
+    return int(as_integers(dots.get("padding", 1)).max(initial=0))
 
 
 def _pipe(table: _Table, dots: Dots) -> list[str]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import cycle
 
-from rlite.library.api import Dots
+from rlite.library.api import Dots, Value
 from rlite.runtime.coerce import as_condition, as_strings
 
 _SIGNS = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -21,6 +21,10 @@ _BOOK = {name: (f"\\{name}",) for name in ("toprule", "midrule", "bottomrule")} 
 
 def escape_latex(text: str) -> str:
     return re.sub(r"[\\~^#$%&_{}]", lambda sign: _SIGNS.get(sign[0], "\\" + sign[0]), text)
+
+
+def _texts(value: Value) -> list[str]:
+    return [text or "" for text in as_strings(value)] or [""]
 
 
 def _body(
@@ -44,13 +48,12 @@ def latex_table(
     """`dots` holds `kable`'s options for this format."""
 
     def bracketed(name: str, usual: str = "") -> str:
-        text = as_strings(dots.get(name, usual))[0]
+        text = "".join(_texts(dots.get(name, usual)))
         return f"[{text.strip('[]')}]" if text else ""
 
     usual = _BOOK if as_condition(dots.get("booktabs", False)) else _PLAIN
     rules = {
-        name: list(as_strings(dots.get(name)) if name in dots else own)
-        for name, own in usual.items()
+        name: _texts(dots.get(name)) if name in dots else list(own) for name, own in usual.items()
     }
     is_long, has_caption = as_condition(dots.get("longtable", False)), caption is not None
     kind, columns = "longtable" if is_long else "tabular", rules["vline"][0].join(sides)

@@ -41,7 +41,7 @@ def _estimates(
     r: Evaluator, fit: Value, vcov: Value, df: float | None, dots: Dots
 ) -> tuple[Estimates, float]:
     """With the degrees of freedom; 0 or infinity stands for the normal distribution."""
-    estimates = estimates_of(r, fit, vcov, dots, _coefficients(r, fit))
+    estimates = estimates_of(r, fit, vcov, dots, _coefficients(r, fit), may_lack=True)
     if df is None:
         df = math.inf if inherits(fit, "glm") else residual_df(r, fit) or 0.0
     return estimates if vcov is None and not inherits(fit, "aov") else estimates.defined(), df

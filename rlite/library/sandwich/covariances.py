@@ -33,7 +33,7 @@ from rlite.runtime.build import boxed, matrix
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.evaluator import current
 from rlite.runtime.factors import factor_codes
-from rlite.runtime.values import Array, Function, RList
+from rlite.runtime.values import Array, Function, RList, length
 
 _TYPES = 'type = c("HC3", "const", "HC", "HC0", "HC1", "HC2", "HC4", "HC4m", "HC5"), omega = NULL'
 
@@ -207,7 +207,9 @@ def cluster_codes(r: Evaluator, x: RList, cluster: Value, count: int) -> list[Ar
         factor_codes(used_factor(part))
         for part in (cluster if isinstance(cluster, RList) else [cluster])
     ]
-    if codes and len(codes[0]) != count and x["na.action"] is not None:
+    if x["na.action"] is not None and all(
+        len(part) == count + length(x["na.action"]) for part in codes
+    ):
         codes = [np.delete(part, as_integers(x["na.action"]) - 1) for part in codes]
     if not codes or any(len(part) != count for part in codes):
         raise RError("number of observations in 'cluster' and 'estfun()' do not match")

@@ -13,3 +13,13 @@ gaps <- transform(mtcars, hp = replace(hp, 1:3, NA), carb = factor(pmin(carb, 3)
 Anova(nnet::multinom(carb ~ hp + qsec, gaps, trace = FALSE))
 Anova(MASS::polr(carb ~ hp + qsec, gaps))
 str(strings2factors(data.frame(a = c("x", "y", "x"), id = c("p", "q", "r"), b = "u")))
+cars <- setNames(mtcars[c("mpg", "wt", "hp")], c("mpg", "car weight", "hp"))
+spaced <- lm(mpg ~ ., cars)
+coeftest(spaced, vcov(spaced)[1:2, 1:2])
+classes <- nnet::multinom(cyl ~ qsec, mtcars, trace = FALSE)
+MASS::stepAIC(classes, ~ . + am + carb, steps = 1)$anova
+homes <- nnet::multinom(Sat ~ Infl * Cont, MASS::housing, Freq, trace = FALSE)
+Anova(homes, type = 3)
+suppressWarnings(suppressMessages(round(vif(homes), 2)))
+Anova(MASS::polr(Sat ~ Infl * Cont, MASS::housing, Freq), type = 3)
+MASS::glm.nb(Days ~ Eth, MASS::quine, trace = 1)$iter
