@@ -360,6 +360,7 @@ def test_corner_cases_agree(shared_r, machine_runs, monkeypatch):
         "cz <- cz^2 / 4 + 1i",
         "a <- grow(report(v), i)",
         "out <- piled(1:3)",
+        "m[1, ] <- t.test(v + i)$conf.int; v <- append(v, c(t.test(v)$conf.int)[1] / 9)",
         "a <- sum(cohort(runif(3), i)$y)",
         "out <- diff(tapply(sample(v), other, mean))",
         "w <- tapply(sample(v), words, max); a <- w['a'] - w['d']",

@@ -71,6 +71,12 @@ def unwrapped(w: Expressions, x: Any, op: str) -> Any:
     return w.read(view(w, x, elements, op)) if is_wrapped else unlabelled(x)
 
 
+def without_extras(x: Any) -> Any:
+    """The elements of a result with no class, such as an interval; any other value as it is."""
+    is_vector = isinstance(x, Known) and isinstance(x.value, Outcome) and not x.value.classes
+    return (x.value.elements or x) if is_vector else x
+
+
 def _outcome_part(w: Expressions, x: Outcome, key: Any, op: str) -> Any:
     w.require_no_method(op, x.classes, but_ours=True)
     if op == "$" and key not in x.parts:

@@ -120,7 +120,7 @@ class Statements(Expressions):
     def _lengthened(self, name: str, value: Any) -> bool:
         """Write `x <- c(x, ...)` without copying `x`, if that is what this is."""
         is_growth = isinstance(value, Call) and value.args[:1] == (Symbol(name),)
-        if not is_growth or calls.builtin_name(self, value) != "c" or value.names:
+        if not is_growth or calls.builtin_name(self, value) not in ("c", "append") or value.names:
             return False
         x = self.sequence(value.args[0])
         if not isinstance(x, Items) or x.axes != NO_NAMES or x.store is None or DOTS in value.args:

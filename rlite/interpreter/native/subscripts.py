@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from rlite.interpreter.native import boxed_parts
 from rlite.interpreter.native.boxes import is_list
-from rlite.interpreter.native.containers import part, set_column
+from rlite.interpreter.native.containers import part, set_column, without_extras
 from rlite.interpreter.native.dictionaries import Entry, is_dictionary
 from rlite.interpreter.native.journals import note_old_items
 from rlite.interpreter.native.keeping import keep_element
@@ -249,7 +249,7 @@ def _replace_items(
     is_noted = variable is not None and w.scope is not w.outermost
     most = LIST if store.form.is_list else TEXT
     x = w.narrowed(w.contents(store), LOGICAL if store.form.is_list else NULL, most)
-    new: Operand = w.data(value, LOGICAL, most if is_own else min(x.tag, DOUBLE))
+    new: Operand = w.data(without_extras(value), LOGICAL, most if is_own else min(x.tag, DOUBLE))
     tag = w.common(x.tag, new.tag)
     if len(exprs) == 1 and _may_be_one(exprs[0]) and not x.dims:
         exprs = (w.index(exprs[0]),)

@@ -7,7 +7,7 @@ from typing import Any
 from rlite.interpreter.native import routines
 from rlite.interpreter.native.calls import writes
 from rlite.interpreter.native.closures import written_as
-from rlite.interpreter.native.containers import column_names, view
+from rlite.interpreter.native.containers import column_names, view, without_extras
 from rlite.interpreter.native.emitter import literal
 from rlite.interpreter.native.expressions import NOTHING, Expressions
 from rlite.interpreter.native.operands import (
@@ -168,7 +168,7 @@ def _joined(w: Expressions, name: str, dots: Call, *options: Any) -> Operand:
         raise UnsupportedError
     if not dots.args:
         return NOTHING
-    values = [w.sequence(expr) for expr in dots.args]
+    values = [w.sequence(without_extras(w.unchecked(expr))) for expr in dots.args]
     axes = _joined_names(dots.names, values)
     values = [w.sequence(x, LOGICAL if axes[0] else NULL) for x in values]
     if len(values) == 1:
