@@ -166,19 +166,26 @@ def forward(factor: Floats, largest: int, kept: int) -> list[Subset]:
     found: list[Subset] = []
     while len(subset) < largest and (best := _additions(factor, subset)[0][:kept]):
         found += [(*subset, variable) for variable in best]
+        if kept > 1 and not subset:
+            order = (*subset, *(k for k in range(factor.shape[1] - 1) if k not in subset))
+            found += [order[:size] for size in range(len(subset) + 2, largest + 1)]
         subset = (*subset, best[0])
     return found
 
 
 def backward(factor: Floats, largest: int, kept: int) -> list[Subset]:
-    """The subsets met by dropping the least useful variable again and again."""
+    """The subsets met by dropping the least useful variable again and again.
+
+    As in Miller (2002), the runners-up are the leading variables of each subset on the way.
+    """
     subset = tuple(range(factor.shape[1] - 1))
     found = [subset]
     while len(subset) > 1:
         inverse, coefficients, _ = _dropping_table(upper_triangle(factor[:, [*subset, -1]]))
-        order = (coefficients**2 / inverse.diagonal()).argsort(kind="stable")[:kept].tolist()
-        smaller = [subset[:place] + subset[place + 1 :] for place in order]
-        found, subset = found + smaller, smaller[0]
+        place = int((coefficients**2 / inverse.diagonal()).argmin())
+        found += [subset[:size] for size in range(1, len(subset)) if kept > 1]
+        subset = subset[:place] + subset[place + 1 :]
+        found.append(subset)
     return [each for each in found if len(each) <= largest]
 
 
@@ -204,6 +211,9 @@ def replacement(factor: Floats, largest: int, kept: int) -> list[Subset]:
     found: list[Subset] = []
     while len(subset) < largest and (best := _additions(factor, subset)[0][:kept]):
         found += [(*subset, variable) for variable in best]
+        if kept > 1 and not subset:
+            order = (*subset, *(k for k in range(factor.shape[1] - 1) if k not in subset))
+            found += [order[:size] for size in range(len(subset) + 2, largest + 1)]
         found += _replaced(factor, (*subset, best[0]))
         subset = found[-1]
     return found

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -31,15 +31,24 @@ def _path(fit: RList) -> RList:
     return fit["glmnet.fit"] if inherits(fit, "cv.glmnet") else fit
 
 
-@builtin("assess.glmnet(object, newx, newy, weights = NULL, ...)")
+@builtin("assess.glmnet(object, newx = NULL, newy, weights = NULL, family = 'gaussian', ...)")
 def assess(
-    r: Evaluator, object: RList, newx: Value, newy: Value, weights: Doubles | None, dots: Dots
+    r: Evaluator,
+    object: Value,
+    newx: Value,
+    newy: Value,
+    weights: Doubles | None,
+    family_: Literal["gaussian", "binomial", "poisson", "multinomial"],
+    dots: Dots,
 ) -> RList:
-    """Each measure of prediction error that suits the model's family, at the penalties `s`."""
-    family = family_of(_path(object))
+    """Each measure of prediction error that suits the model's family, at the penalties `s`.
+
+    `object` may also be the linear predictors of a `family`.
+    """
+    family: str = family_of(_path(object)) if isinstance(object, RList) else family_
     if family == "multinomial":
         raise not_supported("assessing a multinomial model")
-    predicted = r.call("predict", object, newx, dots)
+    predicted = r.call("predict", object, newx, dots) if isinstance(object, RList) else object
     link = as_columns(predicted)
     y = response_rows(family, newy)[0]
     if y.shape[-1] != len(link):
@@ -51,7 +60,7 @@ def assess(
             score = doubles([area_under_curve(y[0], counts, column) for column in link.T])
         else:
             means = np.average(case_losses(family, measure, y, link[None]), 0, counts)
-            score = doubles(means, predicted.dimnames[1])
+            score = doubles(means, r.call("colnames", predicted))
         scores[measure] = score.with_attrs({"measure": measure_name(family, measure)})
     return named_list(scores)
 
@@ -78,7 +87,7 @@ def print_confusion(r: Evaluator, x: Vector, digits: int) -> Value:
     predicted, true = map(as_strings, x.attr("dimnames"))
     totals = r.call("addmargins", x.with_attrs({"class": class_attr("table")}))
     sides = {"Predicted": [*predicted, "Total"], "True": [*true, "Total"]}
-    r.out.show(totals.with_attrs({"dimnames": named_list(sides)}))
+    r.out.show(totals.with_attrs({"dimnames": named_list(sides), "class": None}))
     share = counts[predicted[:, None] == true].sum() / counts.sum()
     r.call("cat", "\n Percent Correct: ", r.call("format", r.call("round", share, digits)), "\n")
     return x

@@ -4,6 +4,7 @@ coef(regsubsets(mpg ~ wt + hp + qsec, mtcars, subset = cyl > 4), 2)
 tryCatch(regsubsets(Ozone ~ ., airquality, na.action = na.fail), error = conditionMessage)
 names(lda(am ~ wt + factor(cyl), mtcars))
 naiveBayes(am ~ gears, transform(mtcars, gears = letters[gear]), laplace = 1)$tables
+for (way in c("backward", "forward")) print(summary(regsubsets(mpg ~ ., mtcars, nbest = 3, nvmax = 5, method = way))$rss)
 suppressWarnings(boot::cv.glm(cars, lm(dist ~ speed, cars), K = 5)$delta)
 suppressWarnings(boot::cv.glm(airquality, glm(Ozone ~ Wind, data = airquality), K = 3)$delta)
 
@@ -42,3 +43,6 @@ boot::boot.ci(boot::boot(precip, function(d, i) mean(d[i]), 100), type = "perc")
 predict(svm(factor(am) ~ hp + wt, mtcars), unname(x[3:5, ]))
 suppressWarnings(glmnet(x, mtcars$mpg, alpha = 2, lambda = 1)$df)
 exp(coef(glmnet(x, mtcars$mpg, lambda = 1)))[2:3, , drop = FALSE]
+many <- glmnet(x[rep(1:32, 80), ], mtcars$am[rep(1:32, 80)], family = "binomial", lambda = 0.3)
+confusion.glmnet(many, x[rep(1:32, 80), ], mtcars$am[rep(1:32, 80)])
+assess.glmnet(predict(many, x), newy = mtcars$am, family = "binomial")[c("class", "auc")]
