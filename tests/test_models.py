@@ -263,3 +263,16 @@ def test_the_residuals_of_a_small_fit_sum_to_zero_at_their_own_scale(shared_r):
         for (fit in list(lm(mpg ~ wt, mtcars), lm(waiting ~ eruptions, faithful)))
           stopifnot(abs(sum(resid(fit))) < 1e-15 * sum(abs(resid(fit))))
     """)
+
+
+@pytest.mark.parametrize(
+    "model", ["x", "x + I(2 * x) + g", "year + I(year^2)", "0 + g", "1", "x, weights = w"]
+)
+def test_many_responses_are_fitted_as_each_is_alone(r, model):
+    code = f"""
+        set.seed(1); x <- rnorm(30); g <- gl(3, 10); year <- 1990:2019; w <- c(0, runif(29))
+        Y <- matrix(rnorm(30 * 50), 30) + outer(x, 1:50) + 10^(1:50 / 8); Y[, 7] <- 3 * x
+        all <- lm(Y ~ {model}); each <- lapply(1:50, function(j) lm(Y[, j] ~ {model}))
+        agree <- function(f) isTRUE(all.equal(c(f(all)), c(sapply(each, f)), 1e-12, check.names = FALSE))
+        cat(agree(coef), agree(resid), agree(deviance))"""
+    assert r(code) == "TRUE TRUE TRUE"

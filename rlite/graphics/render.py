@@ -31,7 +31,8 @@ def _bitmap(page: Page, kind: str, dpi: float, quality: int, smooth: bool) -> by
         image = Image.frombuffer("RGBX", image.size, rows, "raw", "RGBX", 0, 1)
     elif is_opaque:
         image = image.convert("RGB")
-    image.save(file, kind, dpi=(dpi, dpi), **({"quality": quality} if kind == "jpeg" else {}))
+    file.name = f"page.{kind}"  # by a name, Pillow loads the code for just that format
+    image.save(file, None, dpi=(dpi, dpi), **({"quality": quality} if kind == "jpeg" else {}))
     return file.getvalue()
 
 

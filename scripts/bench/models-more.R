@@ -97,3 +97,5 @@ timed("offset", coef(summary(glm(count ~ V2 * g + gappy + offset(log(age)), pois
 timed("sarima-grid", { g <- expand.grid(p = 0:1, q = 0:1, P = 0:1, Q = 0:1); apply(g, 1, function(o) AIC(arima(log(AirPassengers), c(o[1], 1, o[2]), c(o[3], 1, o[4])))) })
 timed("arimax", { X <- matrix(rnorm(6e4), 2e4); arima(X %*% 1:3 + arima.sim(list(ar = c(.5, .2)), 2e4), c(2, 0, 1), xreg = X)$sigma2 })
 timed("aov-error", { r <- expand.grid(tm = gl(4, 1), id = gl(400, 1)); r$tr <- factor(as.integer(r$id) %% 2); r$y <- rnorm(1600); summary(aov(y ~ tr * tm + Error(id / tm), r))[[2]][[1]]$F[1] })
+responses <- matrix(rnorm(5e6, 50), 2500)
+timed("many-responses", abs(coef(lm(responses ~ d$V1[1:2500]))))

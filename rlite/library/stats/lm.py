@@ -10,7 +10,7 @@ import numpy as np
 from rlite.estimation.blocks import Chosen, Dense, Rows, is_one_block, times, whole
 from rlite.estimation.experiments import is_experiment, refitted
 from rlite.estimation.householder import Householder
-from rlite.estimation.least_squares import least_squares
+from rlite.estimation.many_responses import fit_responses
 from rlite.formula import frame as frames
 from rlite.formula.design import Design
 from rlite.formula.fits import Problem, shared_labels
@@ -159,7 +159,7 @@ def fit_linear(
     cases, fitted_y, fitted_weights = x, target, weights
     if used is not None and weights is not None:
         cases, fitted_y, fitted_weights = x.cases(used), target[used], weights[used]
-    solution, residuals = least_squares(cases.rows, fitted_y, fitted_weights, tol)
+    solution, residuals = fit_responses(cases.rows, fitted_y, fitted_weights, tol)
     if weights is None and (is_stratum or is_experiment(x.rows, target)):
         solution, residuals = refitted(x.rows, target, solution, residuals)
     if solution.rank < len(x.names) and not singular_ok:
@@ -302,7 +302,7 @@ def bare_lm_fit(x: Value, y: Vector, tol: float) -> RList:
     rows, response = Predictors.of_matrix(x).rows, as_columns(y)
     if len(response) != rows.shape[0]:
         raise RError("dimensions of 'x' and 'y' do not match")
-    solution, residuals = least_squares(rows, response, None, tol)
+    solution, residuals = fit_responses(rows, response, None, tol)
     later, pivot = Problem(rows, response, None, solution, tol), solution.pivot
     estimates = solution.coefficients[pivot]
 
