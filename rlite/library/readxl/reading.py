@@ -6,6 +6,7 @@ import os
 import re
 from typing import Any
 
+from rlite.files.doubts import first_doubt
 from rlite.files.streams import local_path
 from rlite.library.api import Evaluator, RError, Strings, Value, builtin
 from rlite.library.readxl.areas import Area, cropped, read_area
@@ -120,4 +121,8 @@ def read_excel(
         (name, column_vector(cells[place], kind, name, na, trim_ws, guess_max))
         for name, (place, kind) in zip(_repaired(r, names, name_repair), kept, strict=True)
     ]
+    guessed = (each for each, (_, kind) in zip(columns, kept, strict=True) if kind == "guess")
+    texts = {name: column if isinstance(column, Character) else None for name, column in guessed}
+    if trim_ws and (doubt := first_doubt(texts, ".")):
+        r.message(f"read_excel of '{path}': {doubt}")
     return make_tibble(columns, len(rows))

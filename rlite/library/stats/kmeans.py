@@ -126,7 +126,8 @@ def print_kmeans(out: Console, x: RList, dots: Dots) -> Value:
         out.line(f"\n{title}:")
         out.show(x[name], dots)
     share = 100 * as_doubles(x["betweenss"])[0] / as_doubles(x["totss"])[0]
-    out.line(f" (between_SS / total_SS = {share:5.1f} %)\n\nAvailable components:\n")
+    shown = f"{share:5.1f}".replace("nan", "NaN")
+    out.line(f" (between_SS / total_SS = {shown} %)\n\nAvailable components:\n")
     out.show(x.attr("names"))
     if x["ifault"] == kmeans.OUT_OF_ITERATIONS:
         out.line("Warning: did *not* converge in specified number of iterations")
