@@ -76,15 +76,21 @@ def test_one_time_is_broken_down_as_many_are(instant, name):
 
 @given(
     st.lists(
-        st.from_regex(r"[0-9]{4}-[01][0-9]-[0-3][0-9] [0-2][0-9]:[0-6]5", fullmatch=True),
+        st.from_regex(
+            r"[0-9]{4}-([01]?[0-9]|Feb)-[0-3]?[0-9] [0-2]?[0-9]:[0-6]5(\.[0-9]{0,3})?( PM| -0[0-9]30)?",
+            fullmatch=True,
+        )
+        | st.sampled_from([None, "", "Inf", "-15"]),
         min_size=1,
+        max_size=50,
     ),
-    st.sampled_from(["%Y-%m-%d %H:%M", "%Y-%d-%m", "%y%j", "%Y-%m-%d %I:%OS", "%s", "%V"]),
+    st.sampled_from(["%Y-%m-%d %H:%M", "%Y-%d-%m", "%y%j", "%Y-%m-%d %I:%OS", "%s", "%V"])
+    | st.sampled_from(["%Y-%b-%d %I:%M %p", "%Y-%m-%d %H:%OS %z", "%Y-%W-%u"]),
 )
 def test_aligned_times_are_read_as_others_are(texts, template):
     zone = find_zone("Europe/Paris")
     aligned = read_instants(texts * 101, template, zone)[: len(texts)]
-    np.testing.assert_array_equal(aligned, read_instants([*texts, None], template, zone)[:-1])
+    np.testing.assert_array_equal(aligned, read_instants(texts, template, zone))
 
 
 @given(st.text("ab. \n", max_size=80), st.integers(1, 30))

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 import time
 from collections.abc import Callable, Sequence
 from datetime import date
 from functools import lru_cache
-from itertools import chain
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from rlite.calendar.fields import EPOCH_ORDINAL, Numbers, broken_down, day_number, valid_day_number
 from rlite.calendar.writing import MONTHS, SHORTHANDS, WEEKDAYS, expanded
@@ -18,6 +19,8 @@ from rlite.calendar.zones import DAY, Zone
 
 _INPUT_SHORTHANDS = {"x": "%y/%m/%d", "X": "%H:%M:%S", "c": "%a %b %e %H:%M:%S %Y"}
 _MANY = 100
+_MOST_DIGITS = 15  # that a double holds exactly
+_ZEROS = str.maketrans("123456789", "0" * 9)
 _TOKEN = re.compile(r"%OS\d?|%[-_0^EO]?.|\s+|.", re.DOTALL)
 _MONTH_NUMBERS = {name[:3].lower(): number + 1 for number, name in enumerate(MONTHS)}
 _WEEKDAY_NUMBERS = {name[:3].lower(): number for number, name in enumerate(WEEKDAYS)}
@@ -123,7 +126,7 @@ def _matched_parts(texts: list[str | None], template: str) -> tuple[Any, dict[st
     """Which texts fit a format, and the values of each of its parts in those."""
     pattern, readers = _compiled(template)
     groups = [(match := text and pattern.match(text)) and match.groups() for text in texts]
-    cells = list(chain.from_iterable(filter(None, groups)))
+    cells = list(itertools.chain.from_iterable(filter(None, groups)))
     parts = {
         name: _values(cells[place :: len(readers)], value)
         for place, (name, _, value) in enumerate(readers)
@@ -131,23 +134,50 @@ def _matched_parts(texts: list[str | None], template: str) -> tuple[Any, dict[st
     return np.array([type(each) is tuple for each in groups], dtype=bool), parts
 
 
-def _aligned_parts(texts: list[Any], template: str) -> dict[str, Numbers] | None:
-    """The parts of texts that differ from the first only in their digits, or else None."""
+def _field(digits: Any, text: str, value: Callable[[str], float]) -> Any:
+    """The values of one part of some texts of one shape, from their digits and the first's text."""
+    whole, _, fraction = text.partition(".")
+    if value is float and whole.isdigit() and len(text) <= _MOST_DIGITS:
+        powers = 10.0 ** np.arange(len(whole + fraction))[::-1]
+        powers = np.insert(powers, len(whole), 0) if "." in text else powers
+        return digits @ powers / 10.0 ** len(fraction)
+    if not any(map(str.isdigit, text)):
+        return value(text)
+    letters = (digits + np.uint8(ord("0"))).tobytes().decode()
+    return _values(re.findall(f".{{{len(text)}}}", letters), value)
+
+
+def _shapes(joined: str, count: int) -> tuple[Any, Any] | None:
+    """A number for each text that is the same where only digits differ, and the size of each."""
+    blank = joined.translate(_ZEROS)
+    if blank == (first := blank[: blank.index("\0") + 1]) * count:
+        return np.zeros(count, np.int16), np.array([len(first)])
+    numbers = dict(zip(dict.fromkeys(shapes := blank[:-1].split("\0")), itertools.count()))
+    if len(shapes) != count or len(numbers) > min(count // _MANY + 4, 2**15):
+        return None
+    codes = np.fromiter(map(numbers.__getitem__, shapes), np.int16, count)
+    return codes, np.array(list(map(len, numbers))) + 1
+
+
+def _parts_by_shape(texts: list[Any], template: str) -> tuple[Any, dict[str, Numbers]] | None:
+    """`_matched_parts` by one match for each shape of text; None if there are many shapes."""
     pattern, readers = _compiled(template)
-    if None in texts or not (match := pattern.match(texts[0])) or re.search(r"\d", template):
+    joined = "\0".join([text or "" for text in texts] if None in texts else texts) + "\0"
+    if re.search(r"(?<!%OS)\d", template) or not joined.isascii() or pattern.match(""):
         return None
-    if not all(value is float for *_, value in readers) or not "".join(match.groups()).isdigit():
+    if (shapes := _shapes(joined, len(texts))) is None:
         return None
-    joined, width = "\0".join([*texts, ""]), len(texts[0]) + 1
-    if not joined.isascii() or len(joined) != width * len(texts):
-        return None
-    digits = np.frombuffer(joined.encode(), np.uint8).reshape(-1, width) - np.uint8(ord("0"))
-    if not np.where(digits[0] < 10, digits < 10, digits == digits[0]).all():
-        return None
-    return {
-        name: digits[:, slice(*match.span(group))] @ 10.0 ** np.arange(len(match[group]))[::-1]
-        for group, (name, _, _) in enumerate(readers, start=1)
-    }
+    codes, widths = shapes
+    digits = np.frombuffer(joined.encode(), np.uint8) - np.uint8(ord("0"))
+    starts = (sizes := widths.take(codes)).cumsum() - sizes
+    found, parts = np.zeros(len(texts), bool), {each[0]: np.empty(len(texts)) for each in readers}
+    groups = np.split(codes.argsort(kind="stable"), np.bincount(codes).cumsum()[:-1])
+    for rows, width in zip(groups, widths.tolist(), strict=True):
+        if match := pattern.match(texts[rows[0]] or ""):
+            found[rows], own = True, sliding_window_view(digits, width)[starts.take(rows)]
+            for group, (name, _, value) in enumerate(readers, start=1):
+                parts[name][rows] = _field(own[:, slice(*match.span(group))], match[group], value)
+    return found, parts if found.all() else {name: own[found] for name, own in parts.items()}
 
 
 def _instants(parts: dict[str, Numbers], zone: Zone) -> Any:
@@ -157,13 +187,13 @@ def _instants(parts: dict[str, Numbers], zone: Zone) -> Any:
     return clock - parts["offset"] if "offset" in parts else zone.instants(clock)
 
 
-def _read_distinct(texts: list[str | None], template: str, zone: Zone) -> Numbers:
-    found, parts = _matched_parts(texts, template)
+def _read_parts(texts: list[Any], found: Any, parts: dict[str, Numbers], zone: Zone) -> Numbers:
     instants = np.full(len(texts), np.nan)
     if found.any():
         instants[found] = _instants(parts, zone)
-    for infinity in {"Inf", "-Inf"}.intersection(texts):
-        instants[texts.index(infinity)] = float(infinity)
+    for place in (~found).nonzero()[0].tolist():
+        if texts[place] in ("Inf", "-Inf"):
+            instants[place] = float(texts[place])
     return instants
 
 
@@ -197,8 +227,9 @@ def _plain_clock(
 
 def read_instants(texts: list[str | None], template: str, zone: Zone) -> Numbers:
     """Seconds since 1970, with NaN for text that does not fit the format or is no real time."""
-    if len(texts) > _MANY and (parts := _aligned_parts(texts, template)):
-        return _instants(parts, zone) + np.zeros(len(texts))
+    if len(texts) > _MANY and (matched := _parts_by_shape(texts, template)):
+        return _read_parts(texts, *matched, zone)
     places = {text: place for place, text in enumerate(dict.fromkeys(texts))}
     rows = np.fromiter(map(places.__getitem__, texts), np.intp, len(texts))
-    return _read_distinct(list(places), template, zone)[rows]
+    found, parts = _matched_parts(list(places), template)
+    return _read_parts(list(places), found, parts, zone)[rows]

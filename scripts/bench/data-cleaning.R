@@ -58,3 +58,8 @@ timed("write-wide", { write.csv(wide, path, row.names = FALSE); file.size(path) 
 timed("read-wide", read.csv(path)$V7)
 timed("wide-columns", { for (j in 1:1000) wide[, j] <- wide[[j]] - mean(wide[[j]]) + 1; wide$V1 })
 timed("line-by-line", { con <- file(path, "w"); for (line in lines) writeLines(line, con); close(con); file.size(path) })
+
+# Times as people write them
+typed <- gsub("\\b0(\\d[/:])", "\\1", format(time[1:2e5], "%m/%d/%Y %I:%M %p"))
+timed("typed-times", as.numeric(as.POSIXct(typed, "UTC", format = "%m/%d/%Y %I:%M %p")))
+timed("gc", { for (i in 1:3) gc(); as.numeric(object.size(d)) })
