@@ -9,15 +9,23 @@ from time import perf_counter
 
 _SHORTEST_SAMPLE = 0.001
 _began = _expires = _ends = 0.0  # of the latest forecast, and of those that it has renewed
+_outdated = 0.0  # a pace that was measured before this no longer holds
 
 
 def foresee(ahead: float, stretch: float) -> None:
     """Note that a loop will go on for so long, and will say so again after about `stretch`."""
     global _began, _expires, _ends
-    now = perf_counter()
+    if (now := perf_counter()) - stretch < _outdated:
+        return
     if now > _expires:
         _began, _ends = now, 0.0
     _expires, _ends = max(_expires, now + 3 * stretch), max(_ends, now + ahead)
+
+
+def change_pace() -> None:
+    """Note that some code has just become much quicker, so loops will end sooner than they said."""
+    global _expires, _outdated
+    _expires, _outdated = 0.0, perf_counter()
 
 
 class Usage:

@@ -32,7 +32,7 @@ import numpy as np
 
 from rlite.estimation.arrays import Floats as Floats
 from rlite.estimation.arrays import Indices
-from rlite.estimation.foresight import Usage
+from rlite.estimation.foresight import Usage, change_pace
 from rlite.estimation.threads import CORES, in_threads
 
 Ints = Indices
@@ -219,9 +219,13 @@ class Kernel:
                 from rlite.estimation.native import linking  # LLVM is slow to load
 
                 self._price(args)
-                known = [linking.Entry(self.function, args, self.entries.append)]
+                known = [linking.Entry(self.function, args, self._adopt)]
                 self.forms += known
         return known[0]
+
+    def _adopt(self, entry: Any) -> None:
+        self.entries.append(entry)
+        change_pace()
 
     def _run(self, entry: Any, args: tuple[Any, ...], calls: int = 1) -> Any:
         """Run and time one call, which stands for so many."""
