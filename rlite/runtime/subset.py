@@ -117,7 +117,9 @@ def take(x: Vector, at: Array, has_na: bool = False) -> Any:
 
 def _subset_vector(x: Vector, index: Value, drop: bool) -> Vector:
     if index is MISSING:
-        return x.like(x.data.copy(), x.attrs)
+        dropped = ("tsp",) if inherits(x, "factor") else ("tsp", "class")
+        attrs = {name: value for name, value in (x.attrs or {}).items() if name not in dropped}
+        return x.like(x.data.copy(), attrs or None)
     extent, is_array = len(x), x.attrs and "dim" in x.attrs
     found = (is_array and cell_positions(x, index)) or positions(index, extent, x)
     if found.end > extent:
