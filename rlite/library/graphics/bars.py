@@ -164,7 +164,7 @@ def barplot_default(
     border: Value, main: Value, sub: Value, xlab: Value, ylab: Value, xlim: Value, ylim: Value,
     xpd: Value, log: str, axes: bool, axisnames: bool, cex_axis: Value, cex_names: Value,
     plot: bool, axis_lty: Value, offset: Doubles, add: bool, ann: bool | Missing,
-    args_legend: RList, dots: Dots,
+    args_legend: Value, dots: Dots,
 ) -> Any:  # fmt: skip
     """Draw a bar for each value; a matrix's columns are stacked, or grouped if `beside`."""
     table, is_matrix = _heights(r, height), len(dim_of(height) or ()) == 2
@@ -196,7 +196,7 @@ def barplot_default(
     if isinstance(boxed(legend_text), Logical):
         legend_text = r.call("rownames", height) if flag(legend_text) and is_matrix else None
     if legend_text is not None:
-        _bar_legend(painter, legend_text, looks, horiz == beside, args_legend)
+        _bar_legend(painter, legend_text, looks, horiz == beside, r.call("as.list", args_legend))
     if (not add and painter.style["ann"]) if ann is MISSING else ann:
         painter.title(main=main, sub=sub, xlab=xlab, ylab=ylab)
     if axes:

@@ -57,7 +57,8 @@ def projections(fit: LinearFit) -> dict[str, Array]:
 
 
 def _projection_table(fit: LinearFit, columns: dict[str, Array], rows: Any) -> Any:
-    df = [*np.unique(fit.assign[fit.kept], return_counts=True)[1], fit.df][: len(columns)]
+    terms = fit.assign[fit.kept] if fit.rank else np.empty(0)
+    df = [*np.unique(terms, return_counts=True)[1], fit.df][: len(columns)]
     table = matrix(np.array(list(columns.values())).T, rows, list(columns))
     return table.with_attrs({"df": integers(df, list(columns))})
 

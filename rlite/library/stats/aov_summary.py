@@ -30,10 +30,12 @@ from rlite.library.stats.lm_anova import squares_in, term_sums, variance_columns
 from rlite.library.stats.model_generics import naprint_default
 from rlite.library.stats.scalars import number
 from rlite.printing.text import pad_all
-from rlite.runtime.build import boxed, matrix, named_list, strings
+from rlite.runtime.build import boxed, matrix, named_list, strings, without_nulls
 from rlite.runtime.coerce import as_integers
 from rlite.runtime.evaluator import current
 from rlite.runtime.values import Array, Attrs, RList
+
+_NO_TERMS = "<empty>"
 
 
 def _responses(fit: LinearFit) -> list[str]:
@@ -55,9 +57,17 @@ def _sums_table(fit: LinearFit, intercept: bool) -> Value:
             np.append(df, fit.df),
             [*sums, _residual_sums(fit)],
         )
-    names = [name or f"resp {i + 1}" for i, name in enumerate(_responses(fit))]
-    shown = zapped(np.ravel(sums), int(option("digits", 7)))
-    cells = strings(format_numbers(shown)).data.reshape(len(labels), len(names))
+    if not labels:
+        return matrix(
+            strings(["0", "0"]).data[:, None], ("Sum of Squares", "Deg. of Freedom"), [_NO_TERMS]
+        )
+    if not any(names := _responses(fit)):
+        names = [f"resp {i + 1}" for i in range(len(names))]
+    if labels == ["Residuals"]:
+        texts = list(map(format_number, sums[0]))
+    else:
+        texts = format_numbers(zapped(np.ravel(sums), int(option("digits", 7))))
+    cells = strings(texts).data.reshape(len(labels), len(names))
     rows = [*(names if len(names) > 1 else ["Sum of Squares"]), "Deg. of Freedom"]
     return matrix(np.vstack((cells.T, strings(format_numbers(df)).data)), rows, labels)
 
@@ -69,7 +79,9 @@ def print_aov(r: Evaluator, x: RList, intercept: bool, tol: float) -> Value:
         r.out.line(f"Call:\n   {call_lines(x['call'])}")
     fit = LinearFit(x)
     r.out.line("\nTerms:")
-    r.call("print", _sums_table(fit, intercept), quote=False, right=True)
+    r.call("print", table := _sums_table(fit, intercept), quote=False, right=True)
+    if not fit.df and r.call("identical", r.call("colnames", table), _NO_TERMS):
+        return x
     r.out.line()
     if fit.df:
         errors = [format_number(value) for value in np.sqrt(_residual_sums(fit) / fit.df)]
@@ -185,13 +197,16 @@ def print_listof(r: Evaluator, x: RList, nl: bool, dots: Dots) -> Value:
 @method("coef.listof(object, ...)")
 def coef_listof(r: Evaluator, object: RList) -> RList:
     """The coefficients of each model in a list."""
-    return named_list({name: r.call("coef", fit) for name, fit in object.items()}, "listof")
+    return named_list(
+        without_nulls({name: r.call("coef", fit) for name, fit in object.items()}), "listof"
+    )
 
 
 @method("print.aovlist(x, ...)", visible=False)
 def print_aovlist(r: Evaluator, x: RList, dots: Dots) -> Value:
     """Show the sums of squares in each stratum."""
-    r.out.line(f"\nCall:\n{call_lines(x.attr('call'))}")
+    if x.attr("call") is not None:
+        r.out.line(f"\nCall:\n{call_lines(x.attr('call'))}")
     if x.attr("weights") is not None:
         r.out.line("Note: The results below are on the weighted scale")
     strata = x.items()

@@ -41,7 +41,7 @@ def nobs_loglik(object: Value) -> Value:
 
 
 def _likelihood_text(x: Value, digits: int) -> str:
-    df = number_cells(as_doubles(attr(x, "df")), option("digits"))[0]
+    df = "".join(number_cells(as_doubles(attr(x, "df")), option("digits"))) or "NULL"
     return f"{', '.join(number_cells(as_doubles(x), digits))} (df={df})"
 
 
@@ -63,6 +63,8 @@ def _criterion(r: Evaluator, name: str, models: list[Any], k: Array | None) -> A
     values, dfs, counts = [], [], set()
     for model in models:
         likelihood = r.call("logLik", model.force())
+        if attr(likelihood, "df") is None and len(models) == 1:
+            return np.empty(0)
         cases = attr(likelihood, "nobs")
         if k is None and cases is None:
             cases = r.call("nobs", model.force())

@@ -236,6 +236,8 @@ def wald_limits(r: Evaluator, fit: Value, parm: Value, level: float, df: float |
     """Estimates plus and minus a multiple of their standard errors; normal if `df` is None."""
     estimates, covariance = r.call("coef", fit), boxed(r.call("vcov", fit))
     own_names, values = names_of(estimates), as_doubles(estimates)
+    if not len(values):
+        return matrix(np.empty((0, 2)), None, percent_labels(level))
     names = axis_names(covariance, 0) if covariance.attr("dimnames") else own_names
     if own_names is not None and len(own_names) < covariance.dim[0]:
         names = own_names  # the covariance also covers parameters that are not coefficients

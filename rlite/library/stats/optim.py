@@ -43,10 +43,10 @@ from rlite.library.stats.callbacks import (
 from rlite.library.stats.scalars import number
 from rlite.library.stats.univariate_solvers import least_point
 from rlite.runtime.attributes import names_of
-from rlite.runtime.build import integers, logicals, matrix, named_list, strings
+from rlite.runtime.build import doubles, integers, logicals, matrix, named_list, strings
 from rlite.runtime.coerce import as_doubles, as_vector
 from rlite.runtime.seed import random_stream
-from rlite.runtime.values import NA_INTEGER, Array, Double, Function, length
+from rlite.runtime.values import NA_INTEGER, Array, Double, Function, RList, length
 
 METHODS = ("Nelder-Mead", "BFGS", "CG", "L-BFGS-B", "SANN", "Brent")
 _CONTROL = {
@@ -279,6 +279,7 @@ def optim(
     control = None if control is MISSING else control
     lower = _UNBOUNDED[0] if isinstance(lower, Missing) else lower
     upper = _UNBOUNDED[1] if isinstance(upper, Missing) else upper
+    par = doubles(as_doubles(par), names_of(par)) if isinstance(par, RList) else par
     functions = callbacks(r, par, fn, gr, dots)
     return named_list(minimise(r, par, *functions, method, (lower, upper), control, hessian))
 

@@ -25,6 +25,7 @@ from rlite.library.stats.dendrograms import measure
 from rlite.runtime.attributes import attr
 from rlite.runtime.build import numbered, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings, as_vector
+from rlite.runtime.evaluator import current
 from rlite.runtime.values import Call, RList
 
 _LINE_STYLES = ("col", "lty", "lwd")
@@ -157,8 +158,10 @@ class _Drawing:
         return x, y
 
 
-def _settings(given: RList | None, names: tuple[str, ...], prefix: str = "") -> dict[str, Value]:
-    return {name: given[prefix + name] for name in names if given and prefix + name in given}
+def _settings(given: Value, names: tuple[str, ...], prefix: str = "") -> dict[str, Value]:
+    """From a list or a named vector."""
+    parts = current().call("as.list", given)
+    return {name: parts[prefix + name] for name in names if prefix + name in parts}
 
 
 @method(
@@ -174,8 +177,8 @@ def plot_dendrogram(
     type: Choice,
     center: bool,
     edge_root: bool,
-    nodepar: RList | None,
-    edgepar: RList,
+    nodepar: Value,
+    edgepar: Value,
     leaflab: Choice,
     dleaf: float | None,
     xlab: Value,

@@ -28,3 +28,15 @@ setGeneric("kind", function(x) standardGeneric("kind"))
 setMethod("kind", "numeric", function(x) 1, sealed = TRUE)
 class(try(setMethod("kind", "numeric", function(x) 2), silent = TRUE))
 kind(1)
+
+# A named vector where a list of settings is usual, and a row where a vector is
+coloured <- dendrapply(tree, function(node) structure(node, nodePar = c(lab.col = "red")))
+plot(coloured, edgePar = c(col = 3))
+print(barplot(VADeaths, legend = TRUE, args.legend = c(x = "topleft")))
+optim(data.frame(a = 1, b = 1), function(p) sum((p - 2)^2))$par
+
+conditional <- arima(lh, c(1, 0, 0), method = "CSS")
+logLik(conditional)
+AIC(conditional)
+confint(arima(lh, c(0, 1, 0)))
+aov(cbind(yield, yield^2) ~ N + Error(block), npk)

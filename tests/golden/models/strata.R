@@ -14,3 +14,12 @@ anova(lm(I(sqrt(yield) + log(yield) + yield / 100 + exp(-yield) + sqrt(yield + 1
 summary(aov(breaks ~ wool * tension, warpbreaks), split = list(tension = 1:2))
 as.matrix(model.frame(~u, data.frame(u = 4:6)))
 dummy.coef(lm(mpg ~ hp, mtcars))
+
+# No treatment varies between the blocks
+within_only <- aov(yield ~ N * P + Error(block), npk)
+lapply(proj(within_only), head, 2)
+within_only[[1]]
+within_only[2:3]
+coef(within_only)
+coef(summary(aov(yield ~ N, npk)))
+model.tables(within_only, "means")
