@@ -89,7 +89,6 @@ def loglm(
     call: MatchedCall,
     formula: Call,
     data: Value | Missing,
-    dots: Dots,
     fitted: bool,
     keep_frequencies: bool | Missing,
     param: bool,

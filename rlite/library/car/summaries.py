@@ -8,7 +8,7 @@ from rlite.estimation.distributions import pf, pnorm
 from rlite.estimation.hypothesis.regression import wald
 from rlite.formula.inference import estimates_of, single_fit
 from rlite.formula.matrices import as_columns
-from rlite.library.api import Dots, Evaluator, Lazy, Missing, Value, builtin, method, not_supported
+from rlite.library.api import Dots, Evaluator, Lazy, Missing, Value, builtin, method
 from rlite.library.base.formatting import format_number, format_numbers
 from rlite.library.car.drawing import exported
 from rlite.library.car.intervals import confidence_limits
@@ -206,17 +206,15 @@ def print_short_summary(r: Evaluator, x: RList, digits: int) -> Value:
     return x
 
 
-@builtin(
-    "brief(object, digits = 3, vcov. = NULL, ...,"
+@method(
+    "brief.lm(object, digits = 3, vcov. = NULL, ...,"
     " terms, intercept = TRUE, pvalues = FALSE, horizontal = TRUE, dispersion, exponentiate)",
     visible=False,
 )
 def brief(
-    r: Evaluator, object: Value, digits: int, vcov: Value, pvalues: bool, exponentiate: bool | None
+    r: Evaluator, object: RList, digits: int, vcov: Value, pvalues: bool, exponentiate: bool | None
 ) -> Value:
     """Show a linear or generalized linear fit's coefficients and their errors in a few lines."""
-    if not isinstance(object, RList) or not inherits(object, "lm"):
-        raise not_supported("an object other than an lm or glm fit")
     estimates = estimates_of(r, object, vcov).defined()
     rows = {"Estimate": estimates.values, "Std. Error": np.sqrt(estimates.covariance.diagonal())}
     if pvalues:

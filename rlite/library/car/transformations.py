@@ -142,7 +142,7 @@ def _frame_estimate(frame: RList, design: Design, family: str) -> RList:
     )
 
 
-@method('powerTransform.default(object, family = "bcPower", ...)')
+@method('powerTransform.default(object, family = "bcPower", ..., lower, upper)')
 def power_transform(r: Evaluator, object: Lazy, family: Family) -> RList:
     """The powers that make variables most nearly normal, or a model's errors most nearly so."""
     is_table = is_frame(object.force()) or len(dim_of(object.force()) or ()) == 2
@@ -154,14 +154,17 @@ def power_transform(r: Evaluator, object: Lazy, family: Family) -> RList:
     )
 
 
-@method('powerTransform.lm(object, family = "bcPower", ...)')
+@method('powerTransform.lm(object, family = "bcPower", ..., lower, upper)')
 def power_transform_lm(object: Value, family: Family) -> RList:
     """The power of a linear model's response that makes its errors most nearly normal."""
     fit = LinearFit(object)
     return _frame_estimate(fit.frame, fit.design, family)
 
 
-@method('powerTransform.formula(object, data, subset, weights, na.action, family = "bcPower", ...)')
+@method(
+    'powerTransform.formula(object, data, subset, weights, na.action, family = "bcPower",'
+    " ..., lower, upper)"
+)
 def power_transform_formula(
     r: Evaluator,
     object: Value,

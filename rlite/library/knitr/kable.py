@@ -219,7 +219,7 @@ def _with_row_names(table: _Table, names: Any, wanted: int, count: int) -> _Tabl
 
 
 @method("print.knitr_kable(x, ...)", visible=False)
-def print_kable(r: Evaluator, x: Value, dots: Dots) -> Value:
+def print_kable(r: Evaluator, x: Value) -> Value:
     """Print the lines of a table."""
     is_markup = isinstance(x, Character) and as_strings(x.attr("format"))[0] in _ESCAPES
     r.out.lines([*[""] * (0 if is_markup else 2), *as_strings(x)])

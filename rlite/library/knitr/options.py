@@ -134,7 +134,7 @@ def combine_words(
 
 
 @method("print.xfun_raw_string(x, ...)", visible=False)
-def print_raw_string(r: Evaluator, x: Value, dots: Dots) -> Value:
+def print_raw_string(r: Evaluator, x: Value) -> Value:
     """Print text with no quotes or numbering."""
     r.out.lines(x.data if isinstance(x, Character) else ())
     return x

@@ -146,7 +146,6 @@ def _search(
     " force.out = NULL, intercept = TRUE,"
     ' method = c("exhaustive", "backward", "forward", "seqrep"),'
     " really.big = FALSE, nested = (nbest == 1), ...)",
-    ignore=("nested",),
 )
 def regsubsets_default(
     r: Evaluator,

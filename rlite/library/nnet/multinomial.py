@@ -90,7 +90,7 @@ def _counts(response: Value) -> tuple[Array, Any]:
     "multinom(formula, data = NULL, weights, subset, na.action, contrasts = NULL, Hess = FALSE,"
     " summ = 0, censored = FALSE, model = FALSE, trace = TRUE, maxit = 100, decay = 0,"
     " abstol = 1e-04, reltol = 1e-08, MaxNWts = 1000,"
-    " ...)",
+    " ..., mask)",
     ignore=("MaxNWts",),
 )
 def multinom(
