@@ -52,6 +52,8 @@ def _clock(r: Machine) -> float:
 class Hotspot:
     """The programs made for some code. There may be several, for different kinds of values."""
 
+    later_ways = frozenset(("texts",))  # of writing it, for when a first program has fallen short
+
     def __init__(self) -> None:
         self.programs: list[Any] = []
         self.seconds = 0.0  # in the evaluator, since the last attempt at a program
@@ -100,10 +102,10 @@ class Hotspot:
 
         try:
             program = getattr(runners, runner)(*args)
-            may_box = isinstance(self, Loop) and "boxes" in program.shared.facts.may_help
-            if self.programs and may_box:  # the lists have not kept the shape that it relies on
+            ways = program.shared.facts.may_help & self.later_ways
+            if self.programs and ways:  # values have not been of the kinds that it relies on
                 with contextlib.suppress(operands.UnsupportedError):
-                    program = getattr(runners, runner)(*args, ("boxes",))
+                    program = getattr(runners, runner)(*args, (" ".join(ways),))
         except operands.UnsupportedError:
             return None
         is_known = any(program.signature == old.signature for old in self.programs)
@@ -115,6 +117,8 @@ class Hotspot:
 
 class Loop(Hotspot):
     """Hands a loop its rounds in stretches, and between them may let machine code run some."""
+
+    later_ways = Hotspot.later_ways | {"boxes"}
 
     def __init__(self, call: Call, runner: str = "LoopProgram") -> None:
         super().__init__()

@@ -61,7 +61,8 @@ class _Survey:
             return self.visit(args[1], env, own, is_sure and head != "function")
         if syntax_of(expr) is None and expr.function is not KEEP:
             function: Any = None if not head or head in own else known_function(env, Symbol(head))
-            function = function or (expr.sample and expr.sample.function)
+            if syntax_of(expr.function) != "[[":  # which may pick another one each time
+                function = function or (expr.sample and expr.sample.function)
             self.repeats |= function is None
             self.enter(function, is_sure)
             is_sure &= type(function) is Builtin

@@ -105,6 +105,7 @@ FORMS = {
         record(<num>, <num>); record(<vec>, at); recalled(i %% 7 + 1, <num>); deep(max, at, <vec>, <num>); deep(twice, 2, by = <num>, a); until(<num>); <vec>[i]; <words>[i]; sum(<table2>)
         grow(report(<vec>)); grow(by = <num>, report(v)); grow(report(v), <num>, 3); grow(<any>, 2); nlevels(<words>); nrow(subset(d, u > <num>)); subset(d[<index>, ], g == <word>)$u[1]; d[<index>, ][<index>, ]$f[1] == <word>
         <table>[<at>] - <table>[1]; <table>[<word>]; <table>[["2"]]; tapply(<vec>, flags, sum)["TRUE"]; diff(tapply(<vec>, other, mean)); diff(table(other)); diff(named, <at>)[1]; sum(startsWith(<words>, <word>))
+        rules[[at %% 2 + 1]](<vec>); rules[[names(rules)[<at>]]](<num>); <word> < <word>; sum(<words> >= <word>); order(<words>)[1]; length(pieces(as.character(<words>))); dim(cube)[<at>]; dim(<any>)[1]; Mod(<num>); Arg(<num>); ({ bump(); if (i > 18) stop('late'); <num> })
         endsWith(paste(<word>, i), "1"); sum(grepl("a", <words>)); grepl(<word>, paste0(word, "ab"), fixed = TRUE); subset(data.frame(y = <vec>, z = v), y > z)$z[1]
         (report(<vec>) + report(v))$total; <vec> %>% sum; <num> %>% twice(2, by = .); runs[[k]][1]; people[[k - 1]]$age; centred[<at>, 2]; nrow(centred); is.null(search(<mat>, 1)); nrow(search(<mat>, at))""",
     "errand": """besselI(a, 0); fivenum(v)
@@ -136,7 +137,7 @@ FORMS = {
     "table": """table(n); table(words); table(d$f); tapply(v, flags, mean)
         table(<vec>); table(<words>); table(<test>); tapply(<vec>, <words>, sum); tapply(<vec>, n, function(x) x[1] * a); sort(<table>); <table> * <vec>
         <table> + <table>; prop.table(<table>); rev(<table>); <table>[<index>]; cumsum(<table>); diff(<table>); unname(<table>); unique(<table>); table(factor(<vec>, 1:4)); table(factor(<words>, levels = c('d', 'a', 'b'))); table(factor(<vec>)); sapply(split(<vec>, <words>), max)""",
-    "complex": """cz; 2i; complex(real = a, imaginary = i)
+    "complex": """cz; cz; 2i; complex(real = a, imaginary = i)
         <complex> + <complex>; <complex> * <complex>; <num> - <complex>; <complex> / <complex>; <complex>^2; <complex>^3; -<complex>; Conj(<complex>)""",
     "person": """person; people[[at]]
         older(<person>, <num>); people[[<at>]]; list(age = <num>, id = k, name = <word>, marks = <vec>); if (<num> > 1) <person> else <person>""",
@@ -184,7 +185,7 @@ FORMS = {
         sample(<words>, 1); if (<num> > 1) "b" else <word>; <words>[<at>]""",
     "words": """words; group; d$f; other; as.character(d$f); d$g; names(named); rownames(titled)
         c(<words>, <word>); rev(<words>); <words>[<index>]; unique(<words>); ifelse(<test>, "a", <word>); sample(<words>); head(<words>, 2)
-        paste(word, n[<test>]); paste0(<vec> %/% 1, "x"); substring(word, which(<test>)); toupper(c(x = word)); paste(<words>, <vec>); as.character(<vec>); strsplit(<word>, "")[[1]]; unlist(strsplit(paste0(i, <word>), NULL)); substring(<word>, 1:2, <at>); substr(<words>, n, 2); toupper(<words>)""",
+        paste(word, n[<test>]); paste0(<vec> %/% 1, "x"); substring(word, which(<test>)); toupper(c(x = word)); paste(<words>, <vec>); as.character(<vec>); strsplit(<word>, "")[[1]]; strsplit(paste(<words>, collapse = <word>), "a")[[1]]; pieces(as.character(<words>)); names(d); sort(<words>); unlist(strsplit(paste0(i, <word>), NULL)); substring(<word>, 1:2, <at>); substr(<words>, n, 2); toupper(<words>)""",
     "list": "both(v); moved(pair)\nboth(<vec>); list(mid = <num>, rest = <vec>); moved(<list>); list(<word>, mid = <any>)",
     "any": "v; none; words; m\n<errand>; <bag>; <bag>; <item>; <vec>; <num>; <mat>; <words>; <word>; <test>; <list>; <list>[[2]]; <table>; <complex>; <person>; report(<vec>); <list>[[<at>]]; point; is.null(names(<table>))",
     "step": """out <- <any>
@@ -195,7 +196,7 @@ FORMS = {
         pair <- <list>; pair$mid <- <num>; listed[[i]] <- <any>; listed[[length(listed) + 1]] <- <any>; listed[[at]] <- <num>
         cube[2, <at>, 1] <- <num>; series[<at>] <- <num>; numbers[[at]] <- <num>; numbers[[2]] <- <num>; series <- <vec>
         people[[<at>]]$age <- <num>; people[[at]]$name <- <word>; people[[at]]$marks[<at>] <- <num>; people[[<at>]] <- <person>; person <- <person>; person$age <- <any>
-        grids[[<at>]][1, <at>] <- <num>; grids[[at]] <- <mat>; runs[[at]][<index>] <- k; numbers[[at]] <- numbers[[1]] * <num>; cz <- <complex>; out <- <complex>
+        grids[[<at>]][1, <at>] <- <num>; grids[[at]] <- <mat>; runs[[at]][<index>] <- k; numbers[[at]] <- numbers[[1]] * <num>; cz <- <complex>; out <- <complex>; { cz <- <num>; out <- <complex>; if (i %% 3) cz <- <complex> }; { cz <- a; while (Mod(cz) < at) cz <- cz^2 + 1i; out <- is.complex(cz) }
         point$at$row <- <num>; point <- list(x = <num>, at = list(row = k, column = <vec>)); d$u <- <vec>; d$g <- <words>; p$w <- <vec>; p$w[2 * i] <- <num>; d$u[i] <- <num>
         first(v) <- <num>; diag(m) <- <num>; names(named) <- <words>; { w <- <vec>; <step>; dim(w) <- c(2, 2); <step>; a <- w[1, 2]; rownames(w) <- c("a", "b"); out <- w }
         { s <- NULL; for (j in seq_len(at - 1)) s <- rbind(s, <vec> * j); out <- s }; cube[<at>, , 1] <- <vec>; m[cbind(<vec>, 1)] <- <num>; for (who in people) a <- a + who$age
@@ -360,6 +361,9 @@ def test_corner_cases_agree(shared_r, machine_runs, monkeypatch):
         "cz <- cz^2 / 4 + 1i",
         "a <- grow(report(v), i)",
         "out <- piled(1:3)",
+        "cz <- 0; while (Mod(cz) < 2) cz <- cz^2 + 1 + 1i",
+        "a <- a + rules[[i %% 2 + 1]](v) + dim(cube)[3]",
+        "out <- strsplit(paste(i, 'a', i), ' ')[[1]]",
         "m[1, ] <- t.test(v + i)$conf.int; v <- append(v, c(t.test(v)$conf.int)[1] / 9)",
         "a <- sum(cohort(runif(3), i)$y)",
         "out <- diff(tapply(sample(v), other, mean))",

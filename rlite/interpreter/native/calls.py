@@ -13,6 +13,7 @@ from rlite.interpreter.native import errands
 from rlite.interpreter.native.closures import Lambda, closure_call, formals_of, matched
 from rlite.interpreter.native.containers import column_names, unwrapped
 from rlite.interpreter.native.layout import RestartError
+from rlite.interpreter.native.lists import is_of_few_functions, with_function
 from rlite.interpreter.native.methods import method_call
 from rlite.interpreter.native.operands import (
     DOUBLE,
@@ -23,7 +24,7 @@ from rlite.interpreter.native.operands import (
 )
 from rlite.interpreter.native.subscripts import measured
 from rlite.interpreter.prospects import known_builtins
-from rlite.interpreter.sites import exported_function
+from rlite.interpreter.sites import exported_function, is_lazy
 from rlite.interpreter.strictness import ASSIGNMENTS, syntax_of
 from rlite.runtime.evaluator import current
 from rlite.runtime.values import DOTS, MISSING, Call, Closure, Symbol
@@ -76,7 +77,7 @@ def name_of(function: Any) -> str | None:
 
 def builtin_name(w: Any, call: Call) -> str | None:
     """The name of the builtin that a call runs, if it does."""
-    return name_of(callee(w, call.function).value)
+    return None if _functions_of(w, call.function) else name_of(callee(w, call.function).value)
 
 
 def _spliced(w: Statements, call: Call) -> Call:
@@ -115,7 +116,21 @@ def arguments_of(w: Statements, expr: Call, signature: str) -> dict[str, Any]:
     return matched(formals_of(signature), _spliced(w, expr))
 
 
+def _functions_of(w: Any, head: Any) -> Known | None:
+    """The list, if a call's head picks one of a few functions by a subscript that is worked out."""
+    if syntax_of(head) != "[[" or len(head.args) != 2 or head.names or not is_lazy(head.args[1]):
+        return None
+    owner = measured(w, head.args[0]) if type(head.args[0]) is Symbol else None
+    return owner if isinstance(owner, Known) and is_of_few_functions(owner.value) else None
+
+
 def call(w: Any, written: Call) -> Any:
+    head: Any = written.function
+    if (owner := _functions_of(w, head)) is not None:
+        w.shared.is_visibility_known = False
+        return with_function(
+            w, owner, head.args[1], lambda each: w.value(Call(each, written.args, written.names))
+        )
     function, expr = callee(w, written.function), _spliced(w, written)
     if isinstance(function.value, (Closure, Lambda)):
         return closure_call(w, *method_call(w, function, expr))

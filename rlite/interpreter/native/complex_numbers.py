@@ -1,4 +1,7 @@
-"""Arithmetic on single complex numbers that are finite, each held as a record of two doubles."""
+"""Arithmetic on single complex numbers that are finite, each held as a record of doubles.
+
+A third part says whether it is complex at all, for a variable may start out as a real number.
+"""
 
 from __future__ import annotations
 
@@ -6,8 +9,16 @@ from functools import reduce
 from typing import TYPE_CHECKING, Any
 
 from rlite.interpreter.native.emitter import constant, literal
-from rlite.interpreter.native.operands import DOUBLE, Known, Record, Scalar, UnsupportedError
-from rlite.interpreter.native.operations import ZERO
+from rlite.interpreter.native.operands import (
+    DOUBLE,
+    NO_NAMES,
+    Known,
+    Operand,
+    Record,
+    Scalar,
+    UnsupportedError,
+)
+from rlite.interpreter.native.operations import ONE, ZERO
 
 if TYPE_CHECKING:
     from rlite.interpreter.native.expressions import Expressions
@@ -17,9 +28,20 @@ _LARGEST = 1e150  # of a part, so that no step on the way overflows
 _POWERS = (2, 3, 4)
 
 
-def made(real: Scalar, imaginary: Scalar) -> Known:
-    parts = tuple(Scalar(x.number, DOUBLE) for x in (real, imaginary))
+def made(real: Scalar, imaginary: Scalar, is_complex: str = ONE) -> Known:
+    parts = tuple(Scalar(x, DOUBLE) for x in (real.number, imaginary.number, is_complex))
     return Known(Record(None, parts, is_complex=True))
+
+
+def from_real(w: Expressions, x: Operand) -> Known:
+    if not isinstance(x, Scalar) or x.axes != NO_NAMES:
+        raise UnsupportedError
+    return made(w.narrowed(x, DOUBLE), Scalar(ZERO, DOUBLE), ZERO)
+
+
+def any_is_complex(w: Expressions, *values: Any) -> str:
+    flags = [w.as_record(x).value.fields[2] for x in values if isinstance(x, Known)]
+    return reduce(w.either, map(w.truth, flags))
 
 
 def parts_of(w: Expressions, x: Any) -> Pair:
@@ -30,7 +52,7 @@ def parts_of(w: Expressions, x: Any) -> Pair:
         return w.require_size(w.scalar(x).number, _LARGEST), ZERO
     if not getattr(x.value, "is_complex", False):
         raise UnsupportedError
-    real, imaginary = (w.require_size(w.scalar(part).number, _LARGEST) for part in x.value.fields)
+    real, imaginary = (w.require_size(w.scalar(y).number, _LARGEST) for y in x.value.fields[:2])
     return real, imaginary
 
 
@@ -61,4 +83,9 @@ def arithmetic(w: Expressions, op: str, values: list[Any]) -> Known:
         parts = reduce(lambda a, b: _product(w, a, b), [x] * int(power or 0))
     else:
         raise UnsupportedError
-    return made(*[Scalar(w.require_size(part, 1e300), DOUBLE) for part in parts])
+    real, imaginary = (Scalar(w.require_size(part, 1e300), DOUBLE) for part in parts)
+    is_complex = any_is_complex(w, *values)
+    if op == "/" or (op == "^" and constant(y[0]) != 2):
+        w.require(is_complex)  # real numbers would round in another way
+    imaginary = Scalar(w.select(is_complex, "double", imaginary.number, ZERO), DOUBLE)
+    return made(real, imaginary, w.logical(is_complex).number)

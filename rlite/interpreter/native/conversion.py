@@ -37,6 +37,7 @@ from rlite.runtime.build import (
     strings,
 )
 from rlite.runtime.coerce import as_doubles, as_strings
+from rlite.runtime.collation import text_key
 from rlite.runtime.environment import Environment
 from rlite.runtime.evaluator import current
 from rlite.runtime.number_text import parse_number
@@ -100,22 +101,27 @@ def identity(value: Any) -> Any:
 
 
 class ComplexPart(NamedTuple):
-    """A view of a complex number."""
+    """A view of a complex number: its real part, its imaginary one, or that it is complex."""
 
-    name: str
+    place: int
 
     def __call__(self, z: Complex) -> float:
-        return float(getattr(z.data, self.name)[0])
+        return (z.data.item().real, z.data.item().imag, 1.0)[self.place]
 
-    def restored(self, z: Complex, part: float) -> Complex:
-        setattr(data := z.data.copy(), self.name, as_doubles(part))
-        return Complex(data)
+    def restored(self, z: Complex, part: float) -> Value:
+        parts = [ComplexPart(place)(z) for place in range(3)]
+        parts[self.place] = part
+        return _complex_value(*parts)
+
+
+def _complex_value(real: float, imaginary: float, is_complex: float) -> Value:
+    return Complex(np.array([complex(real, imaginary)])) if is_complex else real
 
 
 def record_shape(value: Any) -> Record | None:
     """For a complex number, or a list with distinct names: the keys of its parts."""
     if identity(value) is Complex:
-        return Record(None, (ComplexPart("real"), ComplexPart("imag")), is_complex=True)
+        return Record(None, tuple(map(ComplexPart, range(3))), is_complex=True)
     if type(value) is not RList or not (value.attrs or {}).keys() <= {"names", "class"}:
         return None
     names = _names(value.names)
@@ -134,7 +140,7 @@ def record_value(shape: Record | None, vectors: Iterator[Any]) -> Value:
         return next(vectors)
     parts: list[Any] = [record_value(field, vectors) for field in shape.fields]
     if shape.is_complex:
-        return Complex(np.array([complex(*parts)]))
+        return _complex_value(*parts)
     return record_list(shape, parts, record_attrs(shape))
 
 
@@ -201,6 +207,7 @@ class Coding:
         self.codes = codes  # of strings; more are added as they are met
         self.factor: Attrs | None = None
         self._ranks = self._meant = np.empty(0)
+        self._ranked: object = None  # what the ranks depend on
         self._listed = string_array([None])
         self.pool = pool  # for a program that spells strings
         self.heap: Any = None  # for one that boxes lists
@@ -249,7 +256,8 @@ class Coding:
 
     def ranks(self) -> Array:
         """Of the strings, when sorted. "NaN" has none, as a table leaves it out."""
-        if len(self._ranks) != len(self.codes):
+        if self._ranked != (state := (len(self.codes), text_key())):
+            self._ranked = state
             self._ranks = as_doubles(current().call("rank", strings(self.codes))).copy()
             self._ranks[[code for text, code in self.codes.items() if text == "NaN"]] = math.nan
         return self._ranks

@@ -216,10 +216,19 @@ class Expressions(Assigning):
             (self.negated(is_decided), lambda: self.logical(self.condition(right))),
         )
 
+    def _in_order(self, op: str, x: Operand, y: Operand) -> Operand:
+        if min(x.tag.most, y.tag.most) < TEXT.least:
+            return self.each(partial(self.binary, op), self.numbers(x), self.numbers(y))
+        self.common(x.tag, y.tag)
+        return self.each(partial(self.binary, op), self.comparable(x), self.comparable(y))
+
     def form(self, op: str, call: Call) -> Any:
         args = call.args
-        if op in ("(", "{") and len(args) == 1:
-            return self.value(args[0])
+        if op in ("(", "{") and args:
+            for expr in args[:-1]:
+                if isinstance(x := self.value(expr), Items):
+                    self.checked(x)
+            return self.value(args[-1])
         if op in ("if", "switch"):
             return self.choice(*((test, partial(self.value, x)) for test, x in self.cases(call)))
         if op in ("&&", "||"):
@@ -253,6 +262,8 @@ class Expressions(Assigning):
                 return self.value(call_of(method, *values))
             if any(isinstance(x, Known) for x in values):
                 return complex_numbers.arithmetic(self, op, values)
+            if op in COMPARISON:
+                return self._in_order(op, *[self.data(x, LOGICAL) for x in values])
             return self.each(partial(operation, op), *map(self.numbers, values))
         raise UnsupportedError
 

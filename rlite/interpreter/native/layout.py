@@ -93,7 +93,8 @@ class Facts:
 
     def __init__(self, way: str = "") -> None:
         """Other ways of writing are tried if the plain one falls short and they `may_help`."""
-        self.peels, self.labels, self.boxes = way != "", way == "labels", way == "boxes"
+        self.peels, self.labels = way != "", "labels" in way
+        self.boxes, self.texts = "boxes" in way, "texts" in way
         self.may_help: set[str] = set()
         self.elements: dict[str | None, Form] = {}  # of lists that are boxed, by name
         self.rewritten: dict[Any, Any] = {}  # code that must be the same in each attempt

@@ -44,6 +44,7 @@ from rlite.runtime.values import (
     Atomic,
     Call,
     Double,
+    Function,
     Integer,
     Logical,
     RList,
@@ -56,6 +57,7 @@ if TYPE_CHECKING:
     from rlite.interpreter.native.expressions import Expressions
 
 _NUMBERS = {Logical, Integer, Double}
+_MOST_FUNCTIONS = 12  # each gets a branch of its own
 
 
 def _items(x: RList, key: str | None) -> list[Any]:
@@ -260,6 +262,19 @@ def fixed_element(w: Expressions, owner: Known, index: Any) -> Counted | None:
 def _position(w: Expressions, owner: Known, index: Any) -> str:
     size, x = _count(w, owner), w.as_scalar(w.data(index, INTEGER))
     return one_position(w, x, size, identity(owner.value)[0]).at("0")
+
+
+def is_of_few_functions(x: Any) -> bool:
+    is_short = type(x) is RList and not x.classes and 0 < len(x) <= _MOST_FUNCTIONS
+    return is_short and all(isinstance(each, Function) for each in x.data)
+
+
+def with_function(w: Expressions, owner: Known, index: Any, use: Callable[[Any], Any]) -> Any:
+    """What `use` makes of `owner[[index]]`, for a list that `is_of_few_functions`."""
+    position, places = _position(w, owner, index), range(len(owner.value))
+    w.check("slt", position, str(len(places)))
+    uses = [partial(use, call_of("[[", owner, place + 1)) for place in places]
+    return w.choice(*[(w.holds("eq", position, str(place)), uses[place]) for place in places])
 
 
 def list_element(w: Expressions, owner: Known, index: Any, op: str) -> Any:

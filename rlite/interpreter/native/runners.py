@@ -208,7 +208,7 @@ def _indexed(expr: Value) -> set[str]:
 class CallProgram(Program[Result]):
     """A call of a closure, for which the evaluator has just made the frame."""
 
-    def __init__(self, frame: Frame) -> None:
+    def __init__(self, frame: Frame, *ways: Any) -> None:
         function = frame.function
         self.shape = frame.arg_names or len(frame.args)
         supplied = match_arguments(tuple(function.formals), frame.args, frame.arg_names).supplied
@@ -225,7 +225,7 @@ class CallProgram(Program[Result]):
             w.outermost.assigned.parts.extend(indexed)  # even if one element long now
             return w.write_value(call)
 
-        super().__init__(self._environment(frame, values), call, write)
+        super().__init__(self._environment(frame, values), call, write, None, *ways)
         # Each call hands over the whole of such a variable, which only a recursion can repay.
         lists = [place for place, x in self.shared.variables.items() if x.form.is_list]
         self.has_lists = bool(lists or self.shared.dictionaries)

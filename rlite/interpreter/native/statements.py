@@ -7,9 +7,10 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple
 
-from rlite.interpreter.native import calls, layout, subscripts
+from rlite.interpreter.native import calls, complex_numbers, layout, subscripts
 from rlite.interpreter.native.boxes import is_list
 from rlite.interpreter.native.closure_variables import Fields
+from rlite.interpreter.native.conversion import identity
 from rlite.interpreter.native.emitter import FALSE, TRUE
 from rlite.interpreter.native.expressions import NOTHING, Expressions
 from rlite.interpreter.native.lists import stepper
@@ -22,6 +23,7 @@ from rlite.interpreter.native.operands import (
     Form,
     Items,
     Known,
+    Scalar,
     Store,
     UnsupportedError,
     bare,
@@ -31,7 +33,7 @@ from rlite.interpreter.native.places import Place
 from rlite.interpreter.native.recipes import assign_by_recipe
 from rlite.interpreter.native.scopes import field_name, member_key
 from rlite.interpreter.strictness import ASSIGNMENTS, syntax_of
-from rlite.runtime.values import DOTS, MISSING, Call, Symbol, Value
+from rlite.runtime.values import DOTS, MISSING, Call, Complex, Symbol, Value
 
 POSITION, COUNT, START, STEP, LOOP_WORDS = range(5)
 _LOOPS = ("for", "while", "repeat")
@@ -164,9 +166,16 @@ class Statements(Expressions):
         elif is_outer:
             self.assign_outer(target.name, x)
         else:
-            self.assign_name(target.name, x)
+            self.assign_name(target.name, self._like_variable(target.name, x))
             return target
         return call if isinstance(x, Known) or (isinstance(x, Items) and not is_wanted) else x
+
+    def _like_variable(self, name: str, x: Any) -> Any:
+        """A real number in the form of a complex one, if that is what the variable holds now."""
+        if self.scope is not self.outermost or not isinstance(x, Scalar) or x.axes != NO_NAMES:
+            return x
+        is_complex = identity(self.shared.finder[Place(None, name)].value) is Complex
+        return complex_numbers.from_real(self, x) if is_complex else x
 
     def _assign_field(self, owner: Fields, call: Call) -> Any:
         """`x$name <- value`, for a list of the closure's own."""

@@ -41,7 +41,7 @@ from rlite.interpreter.native.promises import Postponed
 from rlite.interpreter.native.scopes import LIBRARY, Scope, field_name
 from rlite.runtime.evaluator import current
 from rlite.runtime.frames import is_frame
-from rlite.runtime.values import Atomic, Function, RList, Symbol, length
+from rlite.runtime.values import Atomic, Character, Function, RList, Symbol, length
 
 _MOST_FIELDS = 32
 _DEEPEST_FIELD = 3
@@ -221,6 +221,31 @@ class Variables(ClosureVariables):
     def collation(self) -> Items:
         """For each string's number, its rank in sorted order."""
         return self.coded(Coding.ranks)
+
+    def expects_text(self, x: Operand, is_likely: bool = False) -> bool:
+        """Whether to write code for strings, for a value whose type is known only at run time."""
+        if not x.tag.least < TEXT.least <= x.tag.most:
+            return x.tag == TEXT
+        values = (self.shared.finder[place].value for place in self.shared.variables)
+        if self.shared.texts or any(isinstance(each, str | Character) for each in values):
+            self.shared.facts.may_help.add("texts")
+            return is_likely or self.shared.facts.texts
+        return bool(is_likely and self.shared.letters)
+
+    def comparable(self, x: Operand) -> Operand:
+        """Strings as their ranks, and numbers as they are."""
+        if not self.expects_text(x):
+            return self.narrowed(x, LOGICAL, DOUBLE)
+        is_text, ranks = self.is_within(x.tag, TEXT), self.collation()
+
+        def one(item: Scalar) -> Scalar:
+            cell = self.cell("double", item.number)
+            with self.when(is_text):
+                self.check("slt", code := self.whole(item.number), ranks.size)
+                self.store("double", self.require_number(ranks.at(code)), cell)
+            return Scalar(self.load("double", cell), DOUBLE)
+
+        return self.each(one, x)
 
     def levels(self) -> Items:
         """The numbers of the strings that are the levels of every factor."""

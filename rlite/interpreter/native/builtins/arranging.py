@@ -10,6 +10,7 @@ from rlite.interpreter.native.closures import written_as
 from rlite.interpreter.native.containers import column_names, view, without_extras
 from rlite.interpreter.native.emitter import literal
 from rlite.interpreter.native.expressions import NOTHING, Expressions
+from rlite.interpreter.native.lists import extents
 from rlite.interpreter.native.operands import (
     DOUBLE,
     FACTOR,
@@ -37,7 +38,7 @@ from rlite.interpreter.native.operands import (
 from rlite.interpreter.native.operations import NA, ZERO, real
 from rlite.interpreter.native.statements import Statements
 from rlite.interpreter.native.subscripts import measured
-from rlite.runtime.values import MISSING, Call, RList
+from rlite.runtime.values import MISSING, Atomic, Call, RList
 
 _BLANKS = {"numeric": 0.0, "double": 0.0, "integer": 0, "logical": False, "character": ""}
 
@@ -67,6 +68,16 @@ def _extent(w: Expressions, name: str, x: Any) -> Operand:
     if not items.dims:
         raise UnsupportedError
     return w.integer(items.dims[name.lower() == "ncol"])
+
+
+@writes("dim", "x")
+def _extents(w: Statements, name: str, x: Any) -> Operand:
+    value = measured(w, x)
+    if not isinstance(array := getattr(value, "value", None), Atomic):
+        return w.data(call_of(Known("c"), _extent(w, "nrow", value), _extent(w, "ncol", value)))
+    if array.dim is None or array.classes:
+        raise UnsupportedError
+    return w.read(view(w, value, extents, name))
 
 
 @writes("seq_len", "length.out")
@@ -223,7 +234,7 @@ def _order(
 ) -> Operand:
     if len(dots.args) != 1 or na_last is not MISSING or method is not MISSING:
         raise UnsupportedError
-    keys = bare(w.items(dots.args[0]))
+    keys = bare(w.as_items(w.comparable(w.data(dots.args[0], LOGICAL))))
     sign = w.select(w.condition(decreasing), "double", literal(-1), literal(1))
     if sign != literal(1):
         keys = w.each(lambda key: Scalar(w.real("fmul", key.number, sign), DOUBLE), keys)

@@ -7,7 +7,8 @@ from typing import Any
 from rlite.interpreter.native.boxes import is_list
 from rlite.interpreter.native.calls import arguments_of, is_call_of, writes
 from rlite.interpreter.native.closures import written_as
-from rlite.interpreter.native.conversion import LIST_OPERATIONS
+from rlite.interpreter.native.complex_numbers import any_is_complex
+from rlite.interpreter.native.conversion import LIST_OPERATIONS, identity
 from rlite.interpreter.native.expressions import NOTHING, Expressions
 from rlite.interpreter.native.fixed import fixed_texts, required_texts
 from rlite.interpreter.native.operands import (
@@ -81,6 +82,8 @@ def _is_of_kind(w: Expressions, name: str, expr: Any) -> Operand:
             raise UnsupportedError
         if name == "is.null":
             return w.constant(False)
+        if "is.complex" in _questions_met_by(x.value):
+            w.require(any_is_complex(w, x))
         if name in ("is.numeric", "is.matrix"):
             w.require_no_method(name, getattr(x.value, "classes", ()))
         return w.constant(name in _questions_met_by(x.value))
@@ -218,7 +221,13 @@ def _levels(w: Expressions, name: str, x: Any) -> Operand:
 def _labels(w: Statements, name: str, x: Any) -> Operand:
     if name == "names" and (found := _picked_names(w, x)) is not None:
         return found
-    items = w.checked(w.as_items(w.data(_tracked(measured(w, x)))))
+    x = _tracked(measured(w, x))
+    if name == "names" and type(getattr(x, "value", None)) is RList:
+        w.require_no_method(name, x.value.classes)
+        if not (names := identity(x.value)[0]) or None in names:
+            raise UnsupportedError
+        return w.data(call_of(Known("c"), *names))
+    items = w.checked(w.as_items(w.data(x)))
     is_of_matrix = len(items.axes) > 1
     names = items.axes[name == "colnames"] if is_of_matrix == (name != "names") else None
     if names == UNTRACKED or None in (names or ()) or (names is None and UNTRACKED in items.axes):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from rlite.interpreter.native import calls, closures
@@ -11,7 +10,7 @@ from rlite.interpreter.native.boxes import is_list
 from rlite.interpreter.native.calls import writes
 from rlite.interpreter.native.closures import written_as
 from rlite.interpreter.native.conversion import identity
-from rlite.interpreter.native.lists import stepper
+from rlite.interpreter.native.lists import is_of_few_functions, stepper, with_function
 from rlite.interpreter.native.operands import (
     DOUBLE,
     LENGTH,
@@ -28,9 +27,7 @@ from rlite.interpreter.native.operands import (
     call_of,
 )
 from rlite.interpreter.native.statements import Statements
-from rlite.runtime.values import MISSING, Call, Function, RList
-
-_MOST_FUNCTIONS = 8
+from rlite.runtime.values import MISSING, Call
 
 
 def gathered(
@@ -93,23 +90,16 @@ def sequence(
     return *stepper(w, x), None if x.dims else x.axes[0]
 
 
-def _is_of_few_functions(x: Any) -> bool:
-    """The names fix their number."""
-    is_short = type(x) is RList and x.names is not None and len(x) <= _MOST_FUNCTIONS
-    return is_short and all(isinstance(each, Function) for each in x.data)
-
-
 @writes("sapply", "X, FUN, ..., simplify, USE.NAMES")
 def _sapply(w: Statements, name: str, x: Any, fun: Any, dots: Call, *options: Any) -> Operand:
     if calls.is_call_of(w, x, "split"):
         return w.data(call_of(Known(".sapply.split"), x, caller(w, fun, dots, *options)))
     x, call = w.value(x), caller(w, fun, dots, *options)
-    if isinstance(x, Known) and _is_of_few_functions(x.value):
+    if isinstance(x, Known) and is_of_few_functions(x.value):
 
         def result(at: str) -> Any:
-            tests = [w.holds("eq", at, str(place)) for place in range(len(x.value))]
-            parts = [call(call_of("[[", x, place + 1)) for place in range(len(x.value))]
-            return w.choice(*[(t, partial(w.data, p)) for t, p in zip(tests, parts, strict=True)])
+            index = w.integer(w.count_by("add", at, "1"))
+            return with_function(w, x, index, lambda function: w.data(call(function)))
 
         return gathered(w, stepper(w, x)[1], result, identity(x.value)[0])
     item, size, names = sequence(w, x)

@@ -98,17 +98,17 @@ def _rounded(w: Expressions, name: str, x: Any, digits: Any) -> Operand:
 def _complex(w: Expressions, name: str, length_out: Any, *parts: Any) -> Known:
     if length_out is not MISSING:
         raise UnsupportedError
-    return complex_numbers.made(
-        *[Scalar(w.require_number(w.scalar(x).number), DOUBLE) for x in parts]
-    )
+    x, y = (Scalar(w.require_number(w.scalar(part).number), DOUBLE) for part in parts)
+    return complex_numbers.made(x, y)
 
 
 @writes("Re Im Mod Arg Conj", "z")
 def _complex_part(w: Expressions, name: str, z: Any) -> Any:
     if not isinstance(value := w.value(z), Known):
-        raise UnsupportedError
+        value = complex_numbers.from_real(w, value)
     x, y = complex_numbers.parts_of(w, value)
     if name == "Conj":
+        w.require(complex_numbers.any_is_complex(w, value))
         return complex_numbers.made(Scalar(x, DOUBLE), Scalar(w.emit(f"fneg double {y}"), DOUBLE))
     if name in ("Re", "Im"):
         return Scalar(x if name == "Re" else y, DOUBLE)

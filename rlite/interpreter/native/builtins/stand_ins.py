@@ -107,7 +107,6 @@ _OF_ANY = {
     "sign(x)": "(x > 0) - (x < 0) + 0",
     "xor(x, y)": "(x | y) & !(x & y)",
     "lfactorial(x)": "lgamma(x + 1)",
-    "dim(x)": "c(nrow(x), ncol(x))",
     "rowSums(x, na.rm = FALSE)": "apply(x, 1, function(v) sum(if (na.rm) v[!is.na(v)] else v)) + 0",
     "colSums(x, na.rm = FALSE)": "apply(x, 2, function(v) sum(if (na.rm) v[!is.na(v)] else v)) + 0",
     "rowMeans(x, na.rm = FALSE)": "apply(x, 1, function(v) mean(if (na.rm) v[!is.na(v)] else v))",

@@ -31,8 +31,13 @@ from rlite.interpreter.native.operands import (
 from rlite.interpreter.native.operations import count
 from rlite.interpreter.native.statements import Statements
 from rlite.interpreter.strictness import syntax_of
-from rlite.runtime.values import MAX_INTEGER, MISSING, Call, Character, Symbol
+from rlite.runtime.values import MAX_INTEGER, MISSING, Call, Symbol
 
+_SPECIAL = ".^$|()[]{}*+?\\"  # in a regular expression
+_SPLIT = """
+    ends <- c(which(utf8ToInt(x) == letter), nchar(x) + 1L)
+    starts <- c(0L, ends[-length(ends)]) + 1L
+    substring(x, starts[starts <= nchar(x)], ends[starts <= nchar(x)] - 1L)"""
 _SHIFTS = {"toupper": (ord("a"), -32), "tolower": (ord("A"), 32)}
 
 
@@ -198,10 +203,15 @@ def _from_numbers(w: Expressions, name: str, x: Any) -> Operand:
     return _finished(w)
 
 
-@writes("strsplit", "x, split")
-def _letters(w: Expressions, name: str, x: Any, split: Any) -> Known:
-    """Of one string, into its letters."""
-    if split is MISSING or split not in ("", None) or (text := w.data(x, TEXT)).axes != NO_NAMES:
+@writes("strsplit", "x, split, fixed = FALSE")
+def _pieces(w: Statements, name: str, x: Any, split: Any, fixed: Any) -> Known:
+    """Of one string, into its letters or at one that stands for itself."""
+    if type(fixed) is not bool or (text := w.data(x, TEXT)).axes != NO_NAMES:
+        raise UnsupportedError
+    if type(split) is str and len(split) == 1 and (fixed or split not in _SPECIAL):
+        pieces = written_as(w, _SPLIT, x=w.as_scalar(text), letter=w.constant(ord(split)))
+        return Known(Record(None, (w.lasting(pieces),)))
+    if split is MISSING or split not in ("", None):
         raise UnsupportedError
     w.check("ne", (points := _code_points(w, w.as_scalar(text))).size, "0")
     letters = w.each(lambda point: _letter_adder(w)(point.number) or _finished(w), points)
@@ -224,23 +234,13 @@ def _number_of(w: Expressions, x: Scalar) -> Scalar:
     return Scalar(w.load("double", cell), DOUBLE)
 
 
-def _is_variable_or_part(expr: Any) -> bool:
-    return type(expr) is Symbol or syntax_of(expr) in ("[", "[[", "$")
-
-
-def _has_texts(w: Expressions) -> bool:
-    values = [w.shared.finder[place].value for place in w.shared.variables]
-    return any(isinstance(x, str | Character) for x in values)
-
-
 @writes("as.double as.numeric as.integer as.logical", "x")
 def _converted(w: Statements, name: str, x: Any) -> Operand:
     if is_call_of(w, x, "intToBits") and len(x.args) == 1:
         x = written_as(w, "as.integer(n) %/% 2^(0:31) %% 2", n=w.scalar(x.args[0]))
     values = bare(w.data(x, LOGICAL) if name == "as.logical" else w.index(x))
-    is_likely = w.shared.letters or (_is_variable_or_part(x) and _has_texts(w))
-    may_be_text = values.tag == TEXT or (values.tag.most == TEXT.most and is_likely)
-    if may_be_text and name != "as.logical":
+    is_stored = type(x) is Symbol or syntax_of(x) in ("[", "[[", "$")
+    if name != "as.logical" and w.expects_text(values, is_stored or bool(w.shared.letters)):
         values = w.each(partial(_number_of, w), values)
     numbers = w.numbers(values)
     if name == "as.integer":
