@@ -12,10 +12,17 @@ import numpy as np
 from rlite.printing.cells import Style, cells, label_cells
 from rlite.printing.text import counted, display_width, pad_all, widest
 from rlite.runtime.attributes import names_of
+from rlite.runtime.build import string_array
 from rlite.runtime.number_text import layout_deciders
 from rlite.runtime.values import Array, Character, Complex, Double, Integer, Logical, RList, Vector
 
 _OMITTED = " [ reached 'max' / getOption(\"max.print\") -- omitted {} ]"
+
+
+def _titles(x: Vector) -> Array | None:
+    """The names of the dimensions."""
+    names = names_of(x.attr("dimnames"))
+    return None if names is None else string_array("NA" if each is None else each for each in names)
 
 
 def _is_left_aligned(x: Vector, style: Style) -> bool:
@@ -54,7 +61,7 @@ def vector_lines(x: Vector, style: Style) -> Iterator[str]:
     if names is None:
         yield from _indexed_lines(texts, "left" if _is_left_aligned(x, style) else "right", style)
     else:
-        if (titles := names_of(x.attr("dimnames"))) is not None:
+        if (titles := _titles(x)) is not None:
             yield titles[0]
         labels = label_cells(names[:shown])
         yield from _labelled_lines(labels, texts, style, not isinstance(x, Complex))
@@ -139,7 +146,7 @@ def matrix_lines(x: Vector, style: Style) -> Iterator[str]:
         return
     shown_columns = min(columns, style.max)
     shown_rows = min(rows, max(style.max // columns, 1)) if columns else rows
-    titles = names_of(x.attr("dimnames"))
+    titles = _titles(x)
     dimnames = x.dimnames or [None, None]
     yield from _grid_lines(x, (rows, columns), dimnames, titles, style, shown_rows, shown_columns)
     cuts = ((rows - shown_rows, "row"), (columns - shown_columns, "column"))
@@ -151,7 +158,7 @@ def array_lines(x: Vector, style: Style) -> Iterator[str]:
     """An array of three or more dimensions, one matrix at a time."""
     dim = x.dim or ()
     dimnames = x.dimnames or [None] * len(dim)
-    titles = names_of(x.attr("dimnames"))
+    titles = _titles(x)
     if not math.prod(dim[2:]):
         yield f"<{' x '.join(map(str, dim))} array of {x.kind}>"
         yield from _grid_lines(x, dim, dimnames, titles, style, dim[0], dim[1])

@@ -10,6 +10,7 @@ from rlite.library.api import Dots, Doubles, Evaluator, RError, Value, generic, 
 from rlite.printing.cells import default_style, scalar_cell
 from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import (
+    attr,
     class_of,
     dim_of,
     inherits,
@@ -226,13 +227,20 @@ def all_equal_factor(r: Evaluator, target: Value, current: Value, dots: Dots) ->
     return _verdict(messages + _differences(r, ours, theirs, dots))
 
 
-@method("all.equal.POSIXt(target, current, ..., tolerance = 0.001)")
-def all_equal_times(r: Evaluator, target: Value, current: Value, tolerance: float) -> Value:
+@method("all.equal.POSIXt(target, current, ..., tolerance = 0.001, check.tzone = TRUE)")
+def all_equal_times(
+    r: Evaluator, target: Value, current: Value, tolerance: float, check_tzone: bool
+) -> Value:
     """Compare two times, to within a number of seconds."""
     if not inherits(current, "POSIXt"):
         return "'current' is not a POSIXt"
     ours, theirs = (r.call("as.numeric", x) for x in (target, current))
-    return all_equal_numeric(r, ours, theirs, tolerance, np.ones(1), False, Dots([]))
+    verdict = all_equal_numeric(r, ours, theirs, tolerance, np.ones(1), False, Dots([]))
+    one, other = (as_strings(attr(x, "tzone") or "")[0] for x in (target, current))
+    if not check_tzone or one == other:
+        return verdict
+    note = f"'tzone' attributes are inconsistent ('{one}' and '{other}')"
+    return note if verdict is True else r.call("c", note, verdict)
 
 
 @method("all.equal.formula(target, current, ...)")

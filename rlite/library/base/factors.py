@@ -168,7 +168,8 @@ def factor(
     if len(labels) != count:
         if len(labels) != 1:
             raise RError(f"invalid 'labels'; length {len(labels)} should be 1 or {count}")
-        labels = string_array([f"{labels[0]}{number + 1}" for number in range(count)])
+        stem = "NA" if labels[0] is None else labels[0]
+        labels = string_array([f"{stem}{number + 1}" for number in range(count)])
     return relabelled(result, labels, is_ordered)
 
 

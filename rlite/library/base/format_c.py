@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from rlite.library.api import Missing, RError, Value, builtin, warn
+from rlite.library.api import Missing, RError, Strings, Value, builtin, warn
 from rlite.library.base.number_marks import MARK_FORMALS, Interval, read_marks, with_marks
 from rlite.library.base.sprintf import MAX_WIDTH, Spec, double_fields, integer_fields
 from rlite.library.base.text_values import texts_or_na
@@ -68,7 +68,7 @@ def format_c(
     digits: int | None,
     width: int | None,
     format: str | None,
-    flag: str,
+    flag: Strings,
     mode: str | None,
     big_mark: str,
     big_interval: Interval,
@@ -81,7 +81,7 @@ def format_c(
     drop0trailing: bool,
 ) -> Character:
     """Numbers as strings in a C format: "f" for decimals, "e", "g", or "d" for whole numbers."""
-    if flag.strip("0+- #'I"):
+    if (flags := "".join(map(str, flag[:1]))).strip("0+- #'I"):
         raise RError("'flag' should contain only characters in [0+- #'I]")
     if isinstance(x, Complex):
         raise RError("unsupported type")
@@ -94,9 +94,11 @@ def format_c(
     is_text = format == "s" or isinstance(x, Character)
     if width is None:
         width = 0 if digits is None or is_text else digits + 1
+    elif width == 0 and not is_text:
+        width = digits if digits is not None else 2 if letter == "d" else 4
     if digits is None or digits < 0:
         digits = 4
-    flags = flag.replace("'", "").replace("I", "") + "-" * (width < 0)
+    flags = flags.replace("'", "").replace("I", "") + "-" * (width < 0)
     spec = Spec(flags, str(abs(width) or ""), str(digits), letter)
     if is_text:
         texts = pad_all(texts_or_na(as_strings(x)), abs(width), "left" if "-" in flags else "right")

@@ -102,7 +102,7 @@ def cross_tabulate(
     groups = [
         table_factor(
             observed_factor(x) if drop_unused_levels else x,
-            None if is_factor(x) else excluded,
+            excluded,
             "ifany" if addna else "no",
         )
         for _, x in items

@@ -146,9 +146,10 @@ def _two_samples(
 ) -> tuple[float, float, bool]:
     pooled, sizes = np.concatenate((x, y)), np.array([len(x), len(y)])
     exact = len(x) * len(y) < _EXACT_PAIRS_BELOW if exact is None else exact
-    simulations *= not exact
     distance = smirnov.two_sample_distance(x, y, side) if len(y) else 0.0
-    tail = _tail_function(r, sizes, pooled, side, exact, simulations * (distance > 0))
+    tail = _tail_function(
+        r, sizes, pooled, side, exact and not simulations, simulations * (distance > 0)
+    )
     if not exact and not simulations and len(distinct(pooled)) < len(pooled):
         warn("p-value will be approximate in the presence of ties")
     p_value = tail(distance, False)
@@ -207,7 +208,7 @@ def ks_test(
     else:
         raise RError("'y' must be numeric or a function or a string naming a valid function")
     distance, p_value, exact = found
-    way = "Exact" if exact else "Monte-Carlo" if is_pair and simulate_p_value else "Asymptotic"
+    way = "Monte-Carlo" if is_pair and simulate_p_value else "Exact" if exact else "Asymptotic"
     rival = "that of y" if is_pair else "the null hypothesis"
     claim = f"the CDF of x lies {_RELATIONS.get(alternative)} {rival}"
     return htest(
