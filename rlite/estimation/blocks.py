@@ -182,8 +182,8 @@ def squared_lengths(mixture: Floats, x: Rows, scale: Floats | None = None) -> Fl
 
 
 @lru_cache(maxsize=8)
-def _on_or_above(size: int) -> Floats:
-    return np.tri(size, dtype=bool).T
+def _on_or_above(rows: int, columns: int) -> Floats:
+    return np.tri(columns, rows, dtype=bool).T
 
 
 def _reduced(x: Floats) -> Floats:
@@ -195,7 +195,8 @@ def _reduced(x: Floats) -> Floats:
 
 def upper_part(x: Floats) -> Floats:
     """`np.triu`, less the rows that it leaves empty."""
-    return np.where(_on_or_above(width := x.shape[1])[: len(x)], x[:width], 0.0)
+    top = x[: x.shape[1]]
+    return np.where(_on_or_above(*top.shape), top, 0.0)
 
 
 def upper_triangle(x: Floats) -> Floats:

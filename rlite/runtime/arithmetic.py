@@ -143,7 +143,7 @@ def _integer_arithmetic(op: str, x: Array, y: Array) -> Array:
             warn("NAs produced by integer overflow")
             missing = missing | overflow
         result = wide.astype(np.int32)
-    np.copyto(result, NA_INTEGER, where=missing)
+    result[missing.nonzero()[0]] = NA_INTEGER
     return result
 
 
@@ -328,8 +328,9 @@ def compare(op: str, left: Any, right: Any) -> Any:
         raise RError("comparison of these types is not implemented")
     attrs = result_attrs(x, y, keep_all=False)
     common = x.plain if x.rank >= y.rank else y.plain
-    a, b = _aligned(data_as(x, common), data_as(y, common))
-    missing = common(a).na_mask() | common(b).na_mask()
+    own = [each.plain if common is Double and each.plain is Integer else common for each in (x, y)]
+    a, b = _aligned(data_as(x, own[0]), data_as(y, own[1]))  # numpy compares those as they are
+    missing = own[0](a).na_mask() | own[1](b).na_mask()
     if op not in ("==", "!="):
         if common is Complex:
             raise RError("invalid comparison with complex values")
@@ -339,7 +340,7 @@ def compare(op: str, left: Any, right: Any) -> Any:
             ranks = sort_key(Character(np.concatenate((a, b))))
             a, b = ranks[: len(a)], ranks[len(a) :]
     result = kernel(a, b).view(np.int8)
-    result[missing] = NA_LOGICAL
+    result[missing.nonzero()[0]] = NA_LOGICAL
     return simplest(Logical(result, attrs))
 
 

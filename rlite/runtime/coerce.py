@@ -107,7 +107,7 @@ def _atomic(x: Value, target: Any) -> Atomic:
 def _recast(x: Atomic, dtype: Any, na: Any) -> Array:
     result = x.data.astype(dtype)
     if not isinstance(x, Raw) and x.has_na():
-        result[x.data == x.na] = na
+        result[(x.data == x.na).nonzero()[0]] = na  # a mask itself is slower
     return result
 
 

@@ -110,8 +110,13 @@ def _store(x: Vector, found: Positions, value: Vector, box: Owned | None) -> Vec
 
 
 def _without(x: RList, at: Array) -> Vector:
-    if len(at) == 1 and not x.attrs and 0 <= (place := at.item(0)) < len(x):
-        return x.like(x.data[:place] + x.data[place + 1 :])
+    if len(at) == 1 and 0 <= (place := at.item(0)) < len(x) and set(x.attrs or ()) <= {"names"}:
+        (items := x.data.copy()).pop(place)
+        if (names := x.names) is None:
+            return x.like(items)
+        return x.like(
+            items, {"names": Character(np.concatenate((names[:place], names[place + 1 :])))}
+        )
     keep = np.ones(len(x), dtype=bool)
     keep[at[(at >= 0) & (at < len(x))]] = False
     if keep.all():

@@ -83,6 +83,10 @@ def number_positions(data: Array, extent: int) -> Positions:
     if -extent - 1 <= at.item(at.argmin()) <= at.item(at.argmax()) < -1:
         return _all_but(-2 - at, extent)
     missing = ~np.isfinite(data) if data.dtype.kind == "f" else data == NA_INTEGER
+    at[gaps := missing.nonzero()[0]] = 0
+    if 0 <= (high := at.item(at.view(_UNSIGNED).argmax())) < 2**53:
+        at[gaps] = NO_POSITION
+        return Positions(at, True, high + 1 if len(gaps) < len(at) else 0)
     numbers = np.where(missing, 0, np.clip(data, -(2.0**53), 2.0**53)).astype(np.intp)
     has_na = bool(np.count_nonzero(missing))
     if numbers.min() < 0:

@@ -67,7 +67,7 @@ def gather(x: Vector, at: Array, has_na: bool = False) -> Any:
     if not has_na:
         return data.take(at)
     result = data.take(at) if len(data) else np.empty(len(at), dtype=data.dtype)
-    result[at < 0] = x.na
+    result[(at < 0).nonzero()[0]] = x.na
     return result
 
 

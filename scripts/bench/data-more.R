@@ -62,3 +62,7 @@ timed("loop-table", replicate(5000, max(table(sample(6, 60, TRUE)))))
 timed("loop-tapply", replicate(5000, diff(tapply(ToothGrowth$len, sample(ToothGrowth$supp), mean))))
 timed("loop-birthday", replicate(5e4, any(duplicated(sample(365, 23, TRUE)))))
 timed("loop-normal", { X <- cbind(1, u[1:50]); replicate(2e4, solve(t(X) %*% X, t(X) %*% rnorm(50))[2]) })
+
+# Signs, NA and row names
+timed("moments", { z <- (x - 50) / 10; for (i in 1:3) s <- c(mean(z^3), mean(z^4), sum(z %/% 2)); s })
+timed("residual-labels", { e <- resid(lm(x ~ u)); sum(diff(e)^2) + sum(e[e > 0]) })

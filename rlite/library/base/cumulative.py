@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 import numpy as np
 
+from rlite.estimation.extremes import has_nan
 from rlite.estimation.running_sums import running_sums
 from rlite.library.api import RError, Value, builtin, generic, method, warn
 from rlite.runtime.arithmetic import arithmetic
@@ -40,6 +40,17 @@ def _running_extended(ufunc: Any, data: Array) -> Array:
     return ufunc.accumulate(data.astype(np.longdouble)).astype(np.float64)
 
 
+def _running_extremes(ufunc: Any, data: Array) -> Array:
+    """NaN from the first on, and NA from the first of those."""
+    if not has_nan(data):
+        return ufunc.accumulate(data)
+    result, first = np.full(len(data), np.nan), int(np.isnan(data).argmax())
+    ufunc.accumulate(data[:first], out=result[:first])
+    if (is_na := is_real_na(data[first:])).any():
+        result[first + is_na.argmax() :] = NA_REAL
+    return result
+
+
 def _running_integers(ufunc: Any, data: Array) -> Array:
     if not len(data):
         return data
@@ -71,10 +82,7 @@ def _declare_running(name: str, ufunc: Any, what: str) -> None:
         if isinstance(vector, (Integer, Logical)) and x is not None and ufunc is not np.multiply:
             return Integer(_running_integers(ufunc, as_integers(vector)), attrs)
         data = as_doubles(vector)
-        result = ufunc.accumulate(data) if is_extreme else _running_extended(ufunc, data)
-        if is_extreme and len(data) and math.isnan(result.item(-1)):
-            result[np.isnan(result)] = np.nan
-            result[np.logical_or.accumulate(is_real_na(data))] = NA_REAL
+        result = (_running_extremes if is_extreme else _running_extended)(ufunc, data)
         return Double(result, attrs)
 
     body.__doc__ = f"For each element, the {what} of those up to it."

@@ -10,7 +10,7 @@ import numpy as np
 from rlite.estimation import linear_algebra
 from rlite.estimation.blocks import Dense
 from rlite.estimation.householder import Householder, decompose
-from rlite.estimation.least_squares import least_squares
+from rlite.estimation.many_responses import fit_responses
 from rlite.formula.matrices import axis_labels, axis_names
 from rlite.formula.qr import qr_list, qr_of
 from rlite.library.api import (
@@ -159,7 +159,7 @@ def qr_x(qr: RList, complete: bool, ncol: Count | None) -> Value:
 
 def _regression(a: Value, b: Double, tol: float) -> Value:
     """As a linear model is fitted, which is quicker and keeps more digits."""
-    solution = least_squares(Dense(_real_cells(a)), _real_cells(b), None, tol)[0]
+    solution = fit_responses(Dense(_real_cells(a)), _real_cells(b), None, tol)[0]
     if solution.rank < len(solution.pivot):
         raise RError("singular matrix 'a' in solve")
     return Double(solution.coefficients.ravel(), name_attrs(axis_names(a, 1)))

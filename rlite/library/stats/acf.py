@@ -133,7 +133,7 @@ def ccf(
     """The correlation of `x[t + k]` with `y[t]` at each lag `k`, plotted by default."""
     if is_matrix(x.force()) or is_matrix(y.force()):
         raise RError("univariate time series only")
-    both = r.call("ts.intersect", as_series(x.force()), as_series(y.force()))
+    both = r.call("ts.intersect", x=as_series(x.force()), y=as_series(y.force()))
     parts = _correlogram(screened(r, both, na_action), lag_max, type, True, "X")
     for name in ("acf", "lag"):
         parts[name] = np.r_[parts[name][::-1, 1, 0], parts[name][1:, 0, 1]].reshape(-1, 1, 1)

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from rlite.estimation.series.autoregression import lagged
 from rlite.estimation.series.filters import moving_sum, recursive_sum
@@ -95,10 +98,11 @@ def toeplitz(session: Evaluator, x: Atomic, r: Atomic | None, symmetric: bool | 
     if x.dim is not None:
         raise RError("'x' is not a vector")
     row = x if r is None or symmetric is True else r
-    values = as_vector(session.call("c", x.replace_attrs(None), row.replace_attrs(None)))
-    gaps = np.arange(len(x))[:, None] - np.arange(len(row))
-    places = np.where(gaps >= 0, gaps, len(x) - gaps)
-    return values.like(values.data[places.ravel(order="F")], shape_attrs(gaps.shape))
+    values: Any = as_vector(session.call("c", x.replace_attrs(None), row.replace_attrs(None)))
+    if not (len(x) and len(row)):
+        return values.like(values.data[:0], shape_attrs((len(x), len(row))))
+    diagonals = np.concatenate((values.data[: len(x) : -1], values.data[: len(x)]))
+    return toeplitz_of_diagonals(values.like(diagonals), len(x), len(row))
 
 
 @builtin("toeplitz2(x, nrow = length(x) + 1L - ncol, ncol = length(x) + 1L - nrow)")
@@ -106,8 +110,8 @@ def toeplitz_of_diagonals(x: Atomic, nrow: Count, ncol: Count) -> Value:
     """The matrix whose diagonals, from the top right to the bottom left, hold the values of `x`."""
     if len(x) < nrow + ncol - 1:
         raise RError("'x' is too short for these dimensions")
-    places = np.arange(nrow)[:, None] - np.arange(ncol) + ncol - 1
-    return x.like(x.data[places.ravel(order="F")], shape_attrs(places.shape))
+    columns = sliding_window_view(x.data, nrow)[:ncol][::-1] if nrow * ncol else x.data[:0]
+    return x.like(columns.flatten(), shape_attrs((nrow, ncol)))
 
 
 def integrated(changes: Array, lag: int, differences: int, first: Array) -> Array:

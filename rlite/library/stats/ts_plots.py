@@ -133,7 +133,7 @@ def plot_ts(
             raise RError("scatter plots only for univariate time series")
         is_timed = inherits(x.force(), "ts") and inherits(y.force(), "ts")
         across, up = (
-            series_curves(r.call("ts.intersect", series, y))[1]
+            series_curves(r.call("ts.intersect", x=series, y=y))[1]
             if is_timed
             else map(as_doubles, (series, y.force()))
         )
