@@ -29,6 +29,29 @@ def test_regression_finds_the_signal_at_any_scale(r):
     )
 
 
+def test_local_importance_is_each_cases_share(r):
+    r(
+        SIGNAL
+        + """
+        fit <- randomForest(y ~ ., d, ntree = 100, localImp = TRUE)
+        local <- fit$localImportance
+        far <- abs(d$a - mean(d$a)) > 4e-10
+        stopifnot(
+          identical(dimnames(local), list(c("a", "noise", "f"), rownames(d))),
+          abs(rowMeans(local) - fit$importance[, 1]) < 0.1,
+          mean(local["a", far]) > 1.5 * mean(local["a", !far]))"""
+    )
+
+
+@pytest.mark.parametrize(("more", "ratio"), [("", 3), (", replace = FALSE", 1.87)])
+def test_weights_are_the_chances_of_being_drawn(r, more, ratio):
+    drawn = r(f"""
+        library(randomForest); set.seed(1); w <- rep(c(1, 3), 75)
+        fit <- randomForest(Species ~ ., iris, ntree = 200, weights = w, keep.inbag = TRUE{more})
+        cat(sum(fit$inbag[w == 3, ]) / sum(fit$inbag[w == 1, ]))""")
+    assert float(drawn) == pytest.approx(ratio, rel=0.05)
+
+
 def test_the_seed_fixes_the_forest_and_it_survives_saving(r):
     r("""
         library(randomForest)

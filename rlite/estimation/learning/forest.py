@@ -11,7 +11,7 @@ import numpy as np
 
 from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.learning.scikit import compiled_part
-from rlite.estimation.random.sampling import sample_positions
+from rlite.estimation.random.sampling import sample_positions, weighted
 from rlite.estimation.random.stream import RandomStream
 from rlite.estimation.threads import BLOCK, in_threads
 
@@ -41,7 +41,11 @@ def standardised(x: Floats, centre: Floats, spread: Floats) -> Floats:
 
 
 def draw_bags(
-    stream: RandomStream, shape: tuple[int, int], strata: Sequence[tuple[Indices, int]], again: bool
+    stream: RandomStream,
+    shape: tuple[int, int],
+    strata: Sequence[tuple[Indices, int]],
+    again: bool,
+    chances: Floats | None = None,
 ) -> Indices:
     """How often each tree draws each row, taking so many of each stratum's rows."""
     in_bag = np.zeros(shape, np.int32)
@@ -50,8 +54,11 @@ def draw_bags(
         for start in range(0, len(in_bag), step):
             block = in_bag[start : start + step]
             trees = len(block)
-            draws = sample_positions(stream, len(rows), trees * size, again).reshape(trees, size)
-            cells = draws + len(rows) * np.arange(trees)[:, None]
+            if chances is None:
+                draws = sample_positions(stream, len(rows), trees * size, again)
+            else:
+                draws = weighted(stream, chances[rows] / chances[rows].sum(), trees * size, again)
+            cells = draws.reshape(trees, size) + len(rows) * np.arange(trees)[:, None]
             block[:, rows] = np.bincount(cells.ravel(), None, trees * len(rows)).reshape(trees, -1)
     return in_bag
 

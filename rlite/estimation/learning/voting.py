@@ -14,6 +14,7 @@ from rlite.estimation.random.stream import RandomStream
 _BLOCK_CELLS, _TASK_CELLS = 1 << 18, 1 << 15  # of trees by rows
 _TALLY_CELLS, _FEWEST_TREES = 1 << 14, 16  # at a time, so that the running totals stay in the cache
 _FEWEST_ROWS, _MOST_ROWS = 128, 1024  # that one task sends down many trees
+_UNWANTED = np.empty((0, 0))
 
 
 def _joined(
@@ -153,6 +154,7 @@ def _add_shuffled_losses(
     held: tuple[Indices, Indices, Indices],
     met: Indices,
     out: Floats,
+    by_row: Floats,
 ) -> None:
     """A shuffled variable can only change a row's path from where the path first meets it."""
     (x, y), (trees, rows, donors), classes = cases, held, out.shape[2] - 1
@@ -168,7 +170,10 @@ def _add_shuffled_losses(
             if met[used] <= place:
                 met[used] = place + 1
                 leaf = _leaf(nodes, root, node, x, row, (used, donors[place]))
-                out[tree, used, group] += _loss(nodes[leaf, PREDICTION], y[row], classes) - usual
+                change = _loss(nodes[leaf, PREDICTION], y[row], classes) - usual
+                out[tree, used, group] += change
+                if len(by_row):
+                    by_row[row, used] += change
             node = root + _child(nodes, node, x, row)
 
 
@@ -184,18 +189,21 @@ def shuffled_rows(in_bag: Indices, stream: RandomStream) -> tuple[Indices, Indic
 
 
 def permutation_losses(
-    trees: list[Floats], in_bag: Indices, x: Floats, y: Floats, classes: int, stream: RandomStream
-) -> Floats:
+    trees: list[Floats], in_bag: Indices, x: Floats, y: Floats, classes: int, stream: RandomStream,
+    by_row: Floats = _UNWANTED,
+) -> Floats:  # fmt: skip
     """How much worse each tree does on its held-out rows when each variable is shuffled.
 
     The last axis has the squared error; or the error rate in each class, and then over all.
+    Each row's losses are also added to any `by_row`, which has the shape of `x`.
     """
     sums = np.zeros((len(trees), x.shape[1] + 1, classes + 1))  # the last row counts the cases
     calls = []
     for part, nodes, roots in _joined(trees, len(x)):
         held, met = shuffled_rows(in_bag[part], stream), np.zeros(x.shape[1], np.int64)
-        calls.append((nodes, roots, (x, y), held, met, sums[part]))
-    _ADD_SHUFFLED_LOSSES.each(calls)
+        calls.append((nodes, roots, (x, y), held, met, sums[part], by_row))
+    for batch in [[call] for call in calls] if len(by_row) else [calls]:  # threads cannot share it
+        _ADD_SHUFFLED_LOSSES.each(batch)
     sums[..., -1] = sums.sum(axis=2)
     return np.asarray(sums[:, :-1] / np.maximum(sums[:, -1:], 1))
 

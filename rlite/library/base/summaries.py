@@ -101,14 +101,14 @@ def summary_default(
 
 
 @method("summary.factor(object, maxsum = 100L, ...)")
-def summary_factor(r: Evaluator, object: Value, maxsum: int) -> Value:
+def summary_factor(r: Evaluator, object: Value, maxsum: float) -> Value:
     """How often each level occurs; beyond `maxsum`, the rarest are put together."""
     x = r.call("as.factor", object)
     names = levels_of(x).tolist()
     missing, *counts = level_counts(x).tolist()
     room = maxsum - (missing > 0)
     if len(names) > room:
-        kept = sorted(range(len(names)), key=lambda k: -counts[k])[: max(room - 1, 0)]
+        kept = sorted(range(len(names)), key=lambda k: -counts[k])[: int(max(room - 1, 0))]
         counts = [*[counts[k] for k in kept], sum(counts) - sum(counts[k] for k in kept)]
         names = [*[names[k] for k in kept], "(Other)"]
     return integers(counts + [missing] * (missing > 0), names + [_NA_COUNT] * (missing > 0) or None)
@@ -197,7 +197,7 @@ def _column_cells(r: Evaluator, name: str, summary: Value, digits: int) -> tuple
 
 @method('summary.data.frame(object, maxsum = 7L, digits = max(3L, getOption("digits") - 3L), ...)')
 def summary_frame(
-    r: Evaluator, object: RList, maxsum: int, digits: Count | None, dots: Dots
+    r: Evaluator, object: RList, maxsum: float, digits: Count | None, dots: Dots
 ) -> Value:
     """A table with the summary of each column."""
     heads, columns = [], []

@@ -95,6 +95,7 @@ def combine(dots: Dots) -> Value:
         "forest": forest,
         "importance": _pooled(fits, "importance", shares),
         "importanceSD": _pooled(fits, "importanceSD", shares**2, 2),
+        "localImportance": _pooled(fits, "localImportance", shares),
         "proximity": _pooled(fits, "proximity", shares),
         "test": None,
         "inbag": None,

@@ -29,6 +29,7 @@ from rlite.library.api import (
     Value,
     generic,
     method,
+    not_supported,
     warn,
 )
 from rlite.library.randomForest.prediction import (
@@ -112,8 +113,9 @@ def _case_weights(y: Array, classes: int, priors: Array | None) -> Array | None:
 
 
 def _bags(
-    stream: RandomStream, strata: Value, sizes: Array | None, replace: bool, count: int
-) -> Array:
+    stream: RandomStream, strata: Value, sizes: Array | None, replace: bool, count: int,
+    weights: Array | None,
+) -> Array:  # fmt: skip
     """How often each tree draws each row; with several sizes, that many from each stratum."""
     total = length(strata)
     sizes = np.array([total if replace else math.ceil(0.632 * total)]) if sizes is None else sizes
@@ -126,7 +128,11 @@ def _bags(
         size < 1 or (size > len(rows) and (not replace or len(groups) > 1)) for rows, size in pairs
     ):
         raise RError("sampsize can not be larger than class frequency")
-    return engine.draw_bags(stream, (count, total), pairs, replace)
+    if weights is not None and not (
+        len(weights) == total and np.all((weights > 0) & (weights < np.inf))
+    ):
+        raise RError("there must be a positive weight for each case")
+    return engine.draw_bags(stream, (count, total), pairs, replace, weights)
 
 
 def _results(
@@ -227,6 +233,7 @@ def random_forest(
     ytest: Value,
     ntree: Annotated[int, Between(1)],
     mtry: float | None,
+    weights: Doubles | None,
     replace: bool,
     classwt: Doubles | None,
     cutoff: Doubles | None,
@@ -235,6 +242,7 @@ def random_forest(
     nodesize: Count | None,
     maxnodes: Annotated[int, Between(2)] | None,
     importance: bool,
+    localimp: bool,
     proximity: bool,
     oob_prox: bool | None,
     norm_votes: bool,
@@ -247,6 +255,8 @@ def random_forest(
     With no response, the forest serves to measure the proximities of the rows.
     """
     if y is None:
+        if weights is not None or localimp:
+            raise not_supported("'weights' or 'localImp' without a response")
         growth = {"ntree": ntree, "replace": replace, "nodesize": nodesize, "maxnodes": maxnodes}
         more = {"mtry": mtry, "sampsize": sampsize, "importance": importance, "oob_prox": oob_prox}
         shown = {"do_trace": do_trace, "keep_forest": bool(keep_forest)}
@@ -256,13 +266,13 @@ def random_forest(
     forest = _empty_forest(x, target, classes, cutoff)
     inputs, tries = forest_inputs(forest, x), checked_tries(mtry, len(x), classes)
     settings = engine.Settings(classes, tries, nodesize or (1 if classes else 5), maxnodes)
-    in_bag = _bags(stream, strata or y, sampsize, replace, ntree)
-    weights, seed = _case_weights(target, classes, classwt), int(stream.uniform() * 2**32)
-    trees, purity = engine.grow(inputs, target, weights, in_bag, settings, seed)
+    in_bag = _bags(stream, strata or y, sampsize, replace, ntree, weights)
+    priors, seed = _case_weights(target, classes, classwt), int(stream.uniform() * 2**32)
+    trees, purity = engine.grow(inputs, target, priors, in_bag, settings, seed)
     tally = voting.Tally(trees, inputs, target, as_doubles(forest["cutoff"]), in_bag)
-    losses = None
-    if importance:
-        losses = voting.permutation_losses(trees, in_bag, inputs, target, classes, stream)
+    losses, local = None, np.zeros((len(inputs) * localimp, len(x)))
+    if importance or localimp:
+        losses = voting.permutation_losses(trees, in_bag, inputs, target, classes, stream, local)
     forest = with_trees(forest, trees)
     skipped = (in_bag > 0) & (oob_prox is not False) if proximity else None
     parts = {
@@ -272,7 +282,9 @@ def random_forest(
         "oob.times": tally.times,
         **({"classes": levels} if classes else {}),
         **_importance(purity, losses, levels, x.names),
-        "localImportance": None,
+        "localImportance": matrix(local.T / np.maximum(tally.times, 1), x.names, names)
+        if localimp
+        else None,
         "proximity": None if skipped is None else proximities(trees, skipped, inputs, names),
         "ntree": float(ntree),
         "mtry": float(tries),
