@@ -17,7 +17,7 @@ from rlite.estimation.extremes import greatest, least
 from rlite.estimation.householder import decompose_singly, is_few
 from rlite.estimation.least_squares import Solution, condition
 
-_PLACES, _MOST_CODES, _TYPED_CASES = 1e4, 8, 25
+_PLACES, _MOST_CODES, _TYPED_CASES = 1e4, 12, 25
 _WORST_CONDITION = 300.0
 _LEAST_SPREAD = 1e-3  # of the response's size; with less, its mean would cost digits
 
@@ -27,10 +27,14 @@ def is_experiment(x: Rows, y: Floats) -> bool:
     if abs((y.item(0) * _PLACES + 0.5) % 1 - 0.5) > 1e-6 or y.shape[1] > 1 or not is_few(*x.shape):
         return False
     if len(y) > _TYPED_CASES:
-        x.fill(slice(_MOST_CODES + 4), first := np.empty((x.shape[1], _MOST_CODES + 4)))
-        if len(set(first.ravel().tolist())) > _MOST_CODES or len(distinct(whole(x))) > _MOST_CODES:
+        x.fill(slice(_TYPED_CASES), first := np.empty((x.shape[1], _TYPED_CASES)))
+        if len(set(first.ravel().tolist())) > _MOST_CODES:
             return False
-    scaled, low, high = np.concatenate((whole(x), y), axis=None) * _PLACES, least(y), greatest(y)
+    is_coded = len(distinct(cells := whole(x))) <= _MOST_CODES
+    if not is_coded and len(y) > _TYPED_CASES:
+        return False
+    typed = y if is_coded else np.concatenate((cells, y), axis=None)
+    scaled, low, high = typed * _PLACES, least(y), greatest(y)
     is_short = greatest(abs(scaled - np.rint(scaled))) < 1e-6
     return is_short and high - low > _LEAST_SPREAD * max(high, -low)
 

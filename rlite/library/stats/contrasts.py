@@ -103,11 +103,10 @@ def contr_poly(n: Value, scores: Doubles | Missing, contrasts: bool) -> Value:
 def _trends(points: tuple[float, ...], contrasts: bool) -> Value:
     count = len(points)
     basis, _ = orthogonal_polynomials(np.array(points, dtype=float), count - 1)
-    basis[abs(basis) < 1e-15 * abs(basis).max(axis=0)] = 0
     names = [".L", ".Q", ".C", *(f"^{degree}" for degree in range(4, count))][: count - 1]
     if contrasts:
         return matrix(basis, None, names)
-    return matrix(np.column_stack((np.ones(count), basis)), None, ["^0", *names])
+    return matrix(np.column_stack((np.ones(count), basis)), None, [f"^{k}" for k in range(count)])
 
 
 @builtin("contrasts(x, contrasts = TRUE, sparse = FALSE)")

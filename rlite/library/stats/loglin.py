@@ -35,15 +35,20 @@ def _fit_margins(
     counts: Array, start: Array, margins: list[Axes], eps: float, limit: int
 ) -> tuple[Array, int, float]:
     """The fit, the number of cycles, and the largest gap in a margin during the last."""
-    fitted, cycle, gap = start.copy(), 0, math.inf
-    targets = [(axes := _others(counts, kept), counts.sum(axes, keepdims=True)) for kept in margins]
+    observed, fitted, cycle, gap = counts.ravel("F"), start.ravel("F"), 0, math.inf
+    fitted = fitted * (observed.sum() / (fitted.sum() or 1))
+    targets = []
+    for kept in margins:
+        shape = counts.sum(_others(counts, kept), keepdims=True).shape
+        codes = np.broadcast_to(np.arange(math.prod(shape)).reshape(shape), counts.shape).ravel("F")
+        targets.append((codes, np.bincount(codes, observed)))
     while cycle < limit and gap >= eps:
         cycle, gap = cycle + 1, 0.0
-        for axes, target in targets:
-            present = fitted.sum(axes, keepdims=True)
+        for codes, target in targets:
+            present = np.bincount(codes, fitted)  # cell by cell, as the gap that R prints shows
             gap = max(gap, abs(present - target).max())
-            fitted = np.where(present > 0, fitted * target / present, 0)
-    return fitted, cycle, gap
+            fitted = np.where(present[codes] > 0, fitted * target[codes] / present[codes], 0)
+    return fitted.reshape(counts.shape, order="F"), cycle, gap
 
 
 def _effects(fitted: Array, terms: list[Axes], titles: list[str], labels: Any) -> RList:

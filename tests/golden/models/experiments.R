@@ -16,3 +16,9 @@ signif(psignrank(0:3, 7), 7)
 
 # Doses: the sum of squares for supp is exactly 205.35
 summary(aov(len ~ supp * dose, ToothGrowth))
+
+# Polynomial contrasts keep the round-off that stands for their zeros, which decides their layout
+contr.poly(3)
+contr.poly(3, contrasts = FALSE)
+summary(aov(len ~ supp * ordered(dose), ToothGrowth))
+loglin(HairEyeColor, list(1, 2, 3))$df
