@@ -168,7 +168,15 @@ class _Fitter:
         return self.full(found.x), found.code
 
     def covariance(self, deviance: Objective, par: Floats) -> Floats:
-        information = self.search(deviance).hessian(par[self.free]) * self.model.count
+        known: dict[bytes, float] = {}
+
+        def remembered(par: Floats) -> float:
+            """Differences of differences visit most points twice."""
+            if (key := par.tobytes()) not in known:
+                known[key] = deviance(par)
+            return known[key]
+
+        information = self.search(remembered).hessian(par[self.free]) * self.model.count
         try:
             return np.linalg.inv(information)
         except np.linalg.LinAlgError:

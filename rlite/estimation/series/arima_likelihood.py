@@ -113,13 +113,15 @@ def conditional_variance(par: Floats, skipped: int, series: Series, space: Works
             w[t] -= w[t - lag]
     p = orders.ar + orders.period * orders.seasonal_ar
     q = orders.ma + orders.period * orders.seasonal_ma
-    squares, used = 0.0, 0
+    phi, theta, squares, used, error = space.phi, space.theta, 0.0, 0, 0.0
     for t in range(skipped, len(w)):
-        error = w[t]
+        previous, error = error, w[t]  # reading it back from memory would hold each turn up
         for j in range(p):
-            error -= space.phi[j] * w[t - 1 - j]
-        for j in range(min(q, t - skipped)):
-            error -= space.theta[j + 1] * errors[t - 1 - j]
+            error -= phi[j] * w[t - 1 - j]
+        if q > 0:
+            error -= theta[1] * previous
+            for j in range(1, min(q, t - skipped)):
+                error -= theta[j + 1] * errors[t - 1 - j]
         errors[t] = error
         if error == error:
             squares, used = squares + error * error, used + 1

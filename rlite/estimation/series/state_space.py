@@ -188,15 +188,24 @@ def _coast(y: Floats, t: int, space: Workspace, precision: float) -> tuple[int, 
     """
     phi, state, link, residuals = space.phi, space.state, space.link, space.residuals
     last, first, scale, squares = len(phi) - 1, state[0, 0], math.sqrt(precision), 0.0
+    # Two terms of the state are kept out of memory, which is all of them for the usual models.
+    second, lead, gain = state[0, 1] if last else 0.0, phi[0], link[0] * precision
+    next_lead, next_gain = (phi[1], link[1] * precision) if last else (0.0, 0.0)
     while t < len(y) and y[t] == y[t]:
-        expected = phi[0] * first + (state[0, 1] if last else 0.0)
+        expected = lead * first + second
         error = y[t] - expected
-        for i in range(1, last + 1):
-            later = state[0, i + 1] if i < last else 0.0
-            state[0, i] = phi[i] * first + later + link[i] * precision * error
-        first = expected + link[0] * precision * error
+        if last > 1:
+            second = next_lead * first + state[0, 2] + next_gain * error
+            for i in range(2, last + 1):
+                later = state[0, i + 1] if i < last else 0.0
+                state[0, i] = phi[i] * first + later + link[i] * precision * error
+        else:
+            second = next_lead * first + next_gain * error
+        first = expected + gain * error
         residuals[t], squares, t = error * scale, squares + error * error, t + 1
     state[0, 0] = first
+    if last:
+        state[0, 1] = second
     return t, squares
 
 
