@@ -223,6 +223,20 @@ def test_a_long_loop_brings_compiling_forward(monkeypatch):
     assert usage.expected() == usage.spent
 
 
+def test_a_forecast_from_before_a_change_of_pace_is_dropped(monkeypatch):
+    clock = iter(np.arange(1e9, 1e9 + 1, 0.002))
+    for name in ("_began", "_expires", "_ends", "_outdated"):
+        monkeypatch.setattr(foresight, name, 0.0)
+    monkeypatch.setattr(foresight, "perf_counter", clock.__next__)
+    usage = foresight.Usage()
+    foresight.foresee(ahead=10.0, stretch=0.1)
+    foresight.change_pace()
+    foresight.foresee(ahead=10.0, stretch=0.1)  # this stretch began before the change
+    usage.expected()
+    usage.spent += 0.001
+    assert usage.expected() == usage.spent
+
+
 def total(values) -> float:
     result = 0.0
     for value in values:

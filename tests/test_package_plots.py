@@ -15,7 +15,8 @@ SETUP = """
 OPTIONS = {
     "scatterplot(mpg ~ wt, mtcars%s)": (
         "smooth = list(span = 0.4)", "smooth = list(spread = FALSE)", "regLine = list(lty = 3)",
-        "smooth = list(style = 'lines')", "jitter = list(x = 9)", "boxplots = 'x'", "cex = 2",
+        "smooth = list(style = 'lines')", "jitter = list(x = 9)", "boxplots = 'x'",
+        "regLine = list(method = MASS::rlm)", "cex = 2",
     ),
     "scatterplot(mpg ~ wt | am, mtcars%s)": ("by.groups = FALSE", "legend = list(coords = 'top')"),
     "scatterplotMatrix(airquality[1:3]%s)": (

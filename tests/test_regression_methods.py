@@ -196,3 +196,11 @@ def test_lesson_finds_what_it_says(r, lesson, findings):
     assert succeeded
     assert not stderr
     assert all(finding in stdout for finding in findings)
+
+
+def test_multinomial_errors_outlast_their_data(r):
+    r("""
+        d <- iris; fit <- nnet::multinom(Species ~ Sepal.Length, d, trace = FALSE)
+        kept <- update(fit, Hess = TRUE)
+        d$Sepal.Length <- scale(d$Sepal.Length)
+        stopifnot(is.null(fit$Hessian), identical(vcov(fit), vcov(kept)))""")

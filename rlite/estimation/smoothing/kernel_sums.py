@@ -30,8 +30,9 @@ class Window(NamedTuple):
         return 1.0 if self.inner else 8.5
 
     def __call__(self, u: Floats) -> Floats:
-        shape = (1 - np.minimum(abs(u), 1) ** self.inner) ** self.outer if self.inner else None
-        return (np.exp(-u * u / 2) if shape is None else shape) * (abs(u) <= self.reach)
+        if self.outer:
+            return (1.0 - np.minimum(abs(u), 1.0) ** self.inner) ** self.outer
+        return (1.0 if self.inner else np.exp(-u * u / 2)) * (abs(u) <= self.reach)
 
 
 WINDOWS = {

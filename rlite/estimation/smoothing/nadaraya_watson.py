@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
-from rlite.estimation.arrays import Floats
+from rlite.estimation.arrays import Floats, Indices
 from rlite.estimation.descriptive import quantiles
 from rlite.estimation.smoothing.kernel_sums import Sample, Window
 
@@ -24,12 +24,10 @@ def smooth(x: Floats, y: Floats, window: Window, widths: Floats, points: Floats)
 
 
 def case_weights(x: Floats, window: Window, widths: Floats, points: Floats) -> Floats:
-    """The (points, cases) weights that `smooth` gives the responses."""
-    weights = np.ones((len(points), len(x)))
-    for k, width in enumerate(widths):
-        weights *= window((x[:, k] - points[:, k, None]) / width)
-    totals = weights.sum(axis=1, keepdims=True)
-    return weights / np.where(totals > 0, totals, np.nan)
+    """The (points, cases) weights that `smooth` gives the responses; NaN if none is near."""
+    each = (window((x[:, k] - points[:, k, None]) / h) for k, h in enumerate(widths.tolist()))
+    weights = reduce(np.multiply, each)
+    return np.asarray(weights / np.add.reduce(weights, 1)[:, None])
 
 
 class CrossValidation:
@@ -37,8 +35,11 @@ class CrossValidation:
 
     def __init__(self, x: Floats, y: Floats, window: Window) -> None:
         self.x, self.y, self.window = x, y, window
-        count = len(y) if x.shape[1] == 1 and window.inner else min(len(y), MOST_HELD_OUT)
-        self.held_out = np.arange(count) * len(y) // count
+        self.count = len(y) if x.shape[1] == 1 and window.inner else min(len(y), MOST_HELD_OUT)
+
+    @cached_property
+    def held_out(self) -> Indices:
+        return np.arange(self.count) * len(self.y) // self.count
 
     @cached_property
     def sample(self) -> Sample:

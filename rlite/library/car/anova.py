@@ -270,10 +270,11 @@ def anova_by_refitting(r: Evaluator, mod: RList, type: Value) -> RList:
         "weights": frame["(weights)"],
         "shift": to_value(model_offset(frame)),
     }
+    is_traced = plan.kind == "II" and len(plan.terms.labels) == 1  # as car shows the null model
     if is_ordinal := inherits(mod, "polr"):
         fitter, settings = "MASS::polr", {"method": mod["method"]}
     else:
-        fitter, settings = "nnet::multinom", {"trace": False, "decay": mod["decay"]}
+        fitter, settings = "nnet::multinom", {"trace": is_traced, "decay": mod["decay"]}
 
     def lack(present: Array) -> tuple[int, float]:
         fit, x = mod, design.shaped()[:, present & (plan.assign >= is_ordinal)]

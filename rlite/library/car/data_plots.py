@@ -106,12 +106,15 @@ class Layers(NamedTuple):
 
     def _fit(self, r: Evaluator, x: Array, y: Array, code: int, colour: str) -> None:
         options = options_of(self.line)
-        if getattr(options.get("method"), "name", "lm") != "lm":
-            raise not_supported("a regression line by a method other than lm")
+        if (fitter := getattr(options.get("method"), "name", None)) not in (
+            "lm",
+            "rlm",
+        ) and "method" in options:
+            raise not_supported("a regression line by a method other than lm or rlm")
         given = {name: options[name] for name in ("col", "lty", "lwd") if name in options}
         looks = {name: r.call("[", each, code % length(each) + 1) for name, each in given.items()}
         if self.line is not False:
-            draw_fit(r, x, y, **{"col": colour, **looks})
+            draw_fit(r, x, y, 1, fitter == "rlm", **{"col": colour, **looks})
 
 
 def colours_of(col: Array | Missing) -> Array:

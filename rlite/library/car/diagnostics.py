@@ -38,12 +38,12 @@ from rlite.library.stats.coefficient_tables import anova_table
 from rlite.library.stats.htest import joined
 from rlite.library.stats.samples import numbers, split_by
 from rlite.runtime.attributes import attr, inherits, is_numeric, names_of
-from rlite.runtime.build import doubles, matrix, named_list, to_value
+from rlite.runtime.build import matrix, name_attrs, named_list, to_value
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.factors import as_factor, is_factor
 from rlite.runtime.frames import make_frame
 from rlite.runtime.seed import random_stream
-from rlite.runtime.values import NA_REAL, Array, RList, Symbol
+from rlite.runtime.values import NA_REAL, Array, Double, RList, Symbol
 
 _SIGNS = {"two.sided": " != ", "positive": " > ", "negative": " < "}
 generic(__name__, "leveneTest(y, ...)")
@@ -153,13 +153,11 @@ def outlier_test(
         ranks = ranks[len(values) * p_values[ranks] <= cutoff][: int(min(n_max, len(values)))]
         chosen, p_values = chosen[ranks], p_values[ranks]
     adjusted = len(values) * p_values
-    columns = {
-        "rstudent": values[chosen],
-        "p": p_values,
-        "bonf.p": np.where(adjusted > 1, NA_REAL, adjusted),
-    }
+    adjusted[adjusted > 1] = NA_REAL
+    columns = {"rstudent": values[chosen], "p": p_values, "bonf.p": adjusted}
     names = as_strings(attr(studentized, "names") if labels is None else labels)[known][chosen]
-    parts = {name: doubles(column, names) for name, column in columns.items()}
+    attrs = name_attrs(names)
+    parts = {name: Double(column, attrs) for name, column in columns.items()}
     return named_list({**parts, "signif": is_significant, "cutoff": cutoff}, "outlierTest")
 
 

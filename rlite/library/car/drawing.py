@@ -87,12 +87,14 @@ class Axes:
         self.r.call(how, *self._changed(np.exp, (x, y)), **looks)
 
 
-def draw_fit(r: Evaluator, x: Array, y: Array, degree: int = 1, **looks: Any) -> None:
-    """The least-squares line or parabola, over the range of the data."""
+def draw_fit(
+    r: Evaluator, x: Array, y: Array, degree: int = 1, is_robust: bool = False, **looks: Any
+) -> None:
+    """The least-squares or robust line or parabola, over the range of the data."""
     x, y = (axes := Axes(r)).scaled(x, y)
     if len(x) > degree and np.ptp(x):
         along = np.linspace(x.min(), x.max(), 2 if degree == 1 else 100)
-        slopes = regress(np.vander(x - x.mean(), degree + 1), y)[0].coefficients[:, 0]
+        slopes = _coefficients(r, np.vander(x - x.mean(), degree + 1), y, is_robust)
         axes.draw(
             "lines", along, np.polyval(slopes, along - x.mean()), **{"col": LINE, "lwd": 2, **looks}
         )
@@ -214,7 +216,10 @@ def panels(r: Evaluator, count: int, layout: Value, title: Value) -> Iterator[No
 
 def fitted_line(r: Evaluator, x: Array, y: Array, is_robust: bool) -> Array:
     """The intercept and slope by least squares, or by Huber's M-estimate."""
-    design = np.column_stack((np.ones(len(x)), x))
+    return _coefficients(r, np.column_stack((np.ones(len(x)), x)), y, is_robust)
+
+
+def _coefficients(r: Evaluator, design: Array, y: Array, is_robust: bool) -> Array:
     if not is_robust:
         return regress(design, y)[0].coefficients[:, 0]
     return as_doubles(r.call(exported(r, "MASS", "rlm"), design, y)["coefficients"])

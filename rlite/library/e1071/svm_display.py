@@ -125,6 +125,8 @@ def plot_svm(
     """Show the classes' regions in the plane of two predictors, and mark the support vectors."""
     if _kind(x) > ONE_CLASS:
         return
+    if x["terms"] is None:
+        raise RError("only a machine that was fitted to a formula can be plotted")
     response, *predictors = as_strings(r.call("all.vars", x["terms"]))
     if formula is None and len(predictors) != 2:
         raise RError("missing formula.")

@@ -67,7 +67,7 @@ from rlite.runtime.factors import (
 )
 from rlite.runtime.frames import make_frame, row_names
 from rlite.runtime.subassign import with_parts
-from rlite.runtime.values import NA_REAL, Array, RList, length
+from rlite.runtime.values import NA_REAL, Array, Double, RList, deferred, length
 
 
 def _counts(response: Value) -> tuple[Array, Any]:
@@ -161,8 +161,10 @@ def multinom(
         "model": frame if model else None,
     }
     fit = named_list(without_nulls(parts), ("multinom", "nnet"))
-    last = {"Hessian": _information(fit, x) if hess else None, "na.action": frame.attr("na.action")}
-    return with_parts(fit, last)
+    hessian = _information(fit, x)
+    last = {"Hessian": hessian if hess else None, "na.action": frame.attr("na.action")}
+    # R reads the data again for `vcov`, and is wrong if they have changed.
+    return with_parts(fit, last).with_attrs({"Hessian": None if hess else hessian})
 
 
 def free_weights(fit: RList) -> Array:
@@ -175,8 +177,12 @@ def _information(fit: RList, x: Array) -> Value:
     names = as_strings(fit["coefnames"]).tolist()
     if fit["lab"] is not None:
         names = [f"{level}:{name}" for level in as_strings(fit["lab"])[1:] for name in names]
-    chances = softmax.probabilities(x, free_weights(fit))
-    return matrix(softmax.information(x, chances, as_doubles(fit["weights"])), names, names)
+
+    def cells() -> Array:
+        chances = softmax.probabilities(x, free_weights(fit))
+        return softmax.information(x, chances, as_doubles(fit["weights"])).ravel("F")
+
+    return deferred(Double, len(names) ** 2, cells, shape_attrs((len(names),) * 2, (names, names)))
 
 
 def _like_coefficients(fit: RList, values: Array) -> Value:
@@ -195,13 +201,10 @@ def coef_multinom(object: RList) -> Value:
 @method("vcov.multinom(object, ...)")
 def vcov_multinom(object: RList) -> Value:
     """The covariances of the coefficients, class by class."""
-    if (hessian := object["Hessian"]) is None:
-        x = Design(
-            object["terms"], current().call("model.frame", object), object["contrasts"]
-        ).array()
-        if x.shape != (length(object["weights"]), length(object["coefnames"])):
-            raise RError("the data have changed since the fit: refit it, or use Hess = TRUE")
-        hessian = _information(object, x)
+    hessian = object["Hessian"] or object.attr("Hessian")
+    if hessian is None:  # as in a fit that GNU R has saved
+        frame = current().call("model.frame", object)
+        hessian = _information(object, Design(object["terms"], frame, object["contrasts"]).array())
     information = real_matrix(hessian)
     scales = np.outer(*[np.sqrt(np.maximum(information.diagonal(), 1e-300))] * 2)
     inverse = np.linalg.pinv(information / scales, 1e-13, hermitian=True) / scales

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from functools import cache
+from functools import cached_property
 
 import numpy as np
 
@@ -54,10 +54,11 @@ def _predictor_names(terms: Value) -> list[str]:
 def _predictors(frame: RList, names: Sequence[str]) -> Array:
     if not names:
         raise RError("the formula needs at least one predictor")
-    for name in names:
-        if not is_number_like(frame[name]) or math.prod((dim_of(frame[name]) or (0,))[1:]) != 1:
+    columns = [frame[name] for name in names]
+    for name, column in zip(names, columns, strict=True):
+        if not is_number_like(column) or math.prod((dim_of(column) or (0,))[1:]) != 1:
             raise RError(f"'{name}' must be a numeric variable")
-    return np.array([as_doubles(frame[name]) for name in names]).T.copy()
+    return np.ascontiguousarray(np.array(list(map(as_doubles, columns))).T)
 
 
 def checked_widths(bandwidth: Value, names: Sequence[str]) -> Array:
@@ -99,16 +100,18 @@ def kernel_regression(
     if bandwidth is None and not (spans := np.ptp(x, axis=0)).all():
         raise RError(f"'{names[int(spans.argmin())]}' is constant, so no bandwidth suits it")
     widths = validation.best_widths() if bandwidth is None else checked_widths(bandwidth, names)
-    fitted = cache(lambda: nadaraya_watson.smooth(x, y, window, widths, x))
     labels = name_attrs(row_names(frame))
+    fitted = deferred(
+        Double, len(y), lambda: nadaraya_watson.smooth(x, y, window, widths, x), labels
+    )
     parts = {
         "bandwidth": doubles(widths, names),
         "kernel": kernel,
         "chosen": bandwidth is None,
         "cv": deferred(Double, 1, lambda: np.array([validation.error(widths)])),
-        "held.out": len(validation.held_out),
-        "fitted.values": deferred(Double, len(y), fitted, labels),
-        "residuals": deferred(Double, len(y), lambda: y - fitted(), labels),
+        "held.out": validation.count,
+        "fitted.values": fitted,
+        "residuals": deferred(Double, len(y), lambda: y - fitted.data, labels),
         "na.action": frame.attr("na.action"),
         "call": call,
         "terms": frame.attr("terms"),
@@ -123,9 +126,12 @@ class _Fit:
     def __init__(self, fit: RList) -> None:
         self.terms, self.frame = fit["terms"], fit["model"]
         self.names = _predictor_names(self.terms)
-        self.x, self.y = _predictors(self.frame, self.names), numeric_response(self.frame)
-        self.window = window_of(fit)
+        self.x, self.window = _predictors(self.frame, self.names), window_of(fit)
         self.widths = checked_widths(fit["bandwidth"], self.names)
+
+    @cached_property
+    def y(self) -> Array:
+        return numeric_response(self.frame)
 
     def at(self, points: Array) -> Array:
         return with_na(nadaraya_watson.smooth(self.x, self.y, self.window, self.widths, points))
@@ -163,7 +169,7 @@ def kernreg_weights(object: RList, at: Value) -> Value:
     """The weight of each case at a point; they sum to 1. Several points give a row each."""
     fit = _Fit(object)
     points = fit.points(at)
-    check_length(len(points) * len(fit.y))
+    check_length(len(points) * len(fit.x))
     weights = with_na(nadaraya_watson.case_weights(fit.x, fit.window, fit.widths, points))
     names = row_names(fit.frame)
     return doubles(weights, names) if len(points) == 1 else matrix(weights, None, names)

@@ -23,3 +23,4 @@ Anova(homes, type = 3)
 suppressWarnings(suppressMessages(round(vif(homes), 2)))
 Anova(MASS::polr(Sat ~ Infl * Cont, MASS::housing, Freq), type = 3)
 MASS::glm.nb(Days ~ Eth, MASS::quine, trace = 1)$iter
+Anova(nnet::multinom(Sat ~ Cont, MASS::housing, Freq, trace = FALSE))
