@@ -9,9 +9,20 @@ from typing import Any
 from rlite.interpreter.builtin import Builtin
 from rlite.interpreter.closures import call_closure, reads_promises
 from rlite.interpreter.dispatch import apply, strict_entry
+from rlite.interpreter.strictness import member_key
 from rlite.runtime.environment import Dots, Promise, force
 from rlite.runtime.evaluator import current
-from rlite.runtime.values import DOTS, MISSING, ArgNames, Call, Closure, Symbol, Value
+from rlite.runtime.values import (
+    DOTS,
+    MISSING,
+    ArgNames,
+    Call,
+    Closure,
+    RList,
+    Symbol,
+    Value,
+    label_position,
+)
 
 _FUN = Symbol("FUN")
 
@@ -23,6 +34,21 @@ def _shown_call(
     first = names or (None,) * len(shown)
     every = (*first, *(dot_names or (None,) * count))
     return Call(_FUN, (*shown, DOTS), (*first, None)), every if any(every) else None
+
+
+def _picking(function: Closure, call: Callable[..., Any]) -> Callable[..., Any]:
+    """`function(x) x$name` needs no frame for a plain list that has the name."""
+    body: Any = function.definition.body
+    name = member_key(body) if len(function.formals) == 1 else None
+    if name is None or getattr(body.args[0], "name", None) not in function.formals:
+        return call
+
+    def pick(x: Any, *others: Value) -> Any:
+        is_plain = type(x) is RList and x.attrs and "class" not in x.attrs and not others
+        place = label_position(x.attrs.get("names"), name) if is_plain else -1
+        return call(x, *others) if place < 0 else x.data[place]
+
+    return pick
 
 
 def repeated_caller(
@@ -52,7 +78,7 @@ def repeated_caller(
                 r, call, env, function, (*values, *extra) if extra else values, all_names
             )
 
-        return with_values
+        return with_values if extra or all_names else _picking(function, with_values)
     if type(function) is not Builtin or not (function.body or function.strict):
         return with_promises
     if extra and any(getattr(argument, "expr", argument) is MISSING for argument in extra):

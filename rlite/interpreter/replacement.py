@@ -6,15 +6,16 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rlite.interpreter.access import peek, shared
+from rlite.interpreter.builtin import Builtin
 from rlite.interpreter.conditions import signalled
-from rlite.interpreter.dispatch import apply, choose_method
+from rlite.interpreter.dispatch import apply, choose_method, strict_entry
 from rlite.interpreter.indexing import (
     element_position,
     frame_cell,
     is_standard_frame,
 )
 from rlite.interpreter.setters import FITS, SETTERS, set_element
-from rlite.interpreter.sites import find_function, supplied_arguments
+from rlite.interpreter.sites import find_function, lookup_function, supplied_arguments
 from rlite.runtime.attributes import dispatch_classes, is_object
 from rlite.runtime.build import boxed
 from rlite.runtime.environment import UNBOUND, Environment, Owned, Promise
@@ -23,6 +24,7 @@ from rlite.runtime.frames import is_frame, row_count
 from rlite.runtime.subassign import assign_dollar, assign_subset, assign_subset2
 from rlite.runtime.values import (
     DOTS,
+    ArgNames,
     Call,
     RList,
     Symbol,
@@ -43,6 +45,7 @@ class Step(NamedTuple):
     op: str | None
     rest: Call  # its arguments after the first
     setter: Value  # the replacement function's name, if there can be one
+    labels: ArgNames  # of that function's arguments
 
 
 def _setter_name(head: Value) -> Value:
@@ -59,7 +62,19 @@ def _step(call: Call) -> Step:
         is_direct = op in ("[", "[[") and call.names is None and DOTS not in call.args
     is_direct = is_direct and not Symbol(f"{op}<-").shadowed and not Symbol(str(op)).shadowed
     rest = Call(None, call.args[1:], call.names and call.names[1:])
-    return Step(call, op if is_direct else None, rest, _setter_name(call.function))
+    labels = (None, *(rest.names or (None,) * len(rest.args)), "value")
+    return Step(call, op if is_direct else None, rest, _setter_name(call.function), labels)
+
+
+def _setter_entry(r: Machine, env: Environment, step: Step, x: Value) -> Any:
+    """The quick way into a builtin such as `names<-`, if the other arguments are plain strings."""
+    name = step.setter
+    function = name.builtin or lookup_function(env, name) if isinstance(name, Symbol) else None
+    if type(function) is not Builtin or not function.body or {*map(type, step.rest.args)} - {str}:
+        return None
+    if is_object(x) and choose_method(r, function.name, dispatch_classes(x), env):
+        return None
+    return strict_entry(function, step.labels or (), step.labels)[0]
 
 
 def _own(target: Any) -> Owned:
@@ -241,6 +256,8 @@ class Replacement:
     ) -> Any:
         """Call a step's function on `x`, or with a `value` its replacement function."""
         step = self.steps[level]
+        if value and step.op is None and (entry := _setter_entry(r, env, step, x)) is not None:
+            return entry(r, self.call, env, None, (x, *step.rest.args, *value))
         args, names = supplied_arguments(step.rest, env) if step.op is None else (keys, None)
         args = [Promise.of(x, _TEMPORARY), *args]
         head, shown, labels = (
@@ -252,10 +269,7 @@ class Replacement:
             head = step.setter or self._refuse()
             args.append(Promise.of(value[0], value[0]))
             names = (None, *(names or (None,) * (len(args) - 2)), "value")
-            shown, labels = (
-                (*shown, value[0]),
-                (None, *(step.rest.names or (None,) * len(shown)), "value"),
-            )
+            shown, labels = (*shown, value[0]), step.labels
         elif names is not None:
             names = (None, *names)
         call = Call(head, (_TEMPORARY, *shown), labels)

@@ -32,6 +32,15 @@ def syntax_of(expr: Any) -> str | None:
     return expr.head if isinstance(expr, Call) and inline_form(expr) else None
 
 
+def member_key(expr: Any) -> str | None:
+    """The `name` of `x$name` or `x[["name"]]`."""
+    op = syntax_of(expr)
+    if op not in ("$", "[[") or len(expr.args) != 2 or expr.names:
+        return None
+    key = getattr(expr.args[1], "name", expr.args[1]) if op == "$" else expr.args[1]
+    return key if type(key) is str and key else None
+
+
 class _Search:
     def __init__(
         self,

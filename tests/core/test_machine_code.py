@@ -72,7 +72,7 @@ guarded <- function(x) { y <- tryCatch({ z <- log(x); if (z[1] > 1) stop("large"
 orders <- function(x) if (length(x) <= 1) list(x) else do.call(c, lapply(seq_along(x), function(j) lapply(orders(x[-j]), function(rest) c(x[j], rest))))
 grow <- function(x, by, ...) UseMethod("grow"); grow.default <- function(x, by = 1, ...) if (is.list(x)) x$total + by else x * by; grow.report <- function(x, by = 2, ...) { x$total <- x$total * by; NextMethod() - 1 }
 moves <- function(j, x) if (j > 0) { moves(j - 1, rev(x)); bag[[length(bag) + 1]] <<- x; moves(j - 1, x) }; piled <- function(x) if (length(x) == 1) matrix(x) else do.call(rbind, lapply(seq_along(x), function(j) cbind(x[j], piled(x[-j]))))
-aged <- function(f, by) { f$y <- f$y + by; f$z[2] <- by; f$new <- by > 2; f }; cohort <- function(y, by) { f <- data.frame(y, z = 0L, new = NA); for (j in 1:2) f <- aged(f, by); f }
+naming <- 'typeof'; aged <- function(f, by) { f$y <- f$y + by; f$z[2] <- by; f$new <- by > 2; f }; cohort <- function(y, by) { f <- data.frame(y, z = 0L, new = NA); for (j in 1:2) f <- aged(f, by); f }
 perms <- function(x) { if (length(x) == 1) return(matrix(x)); all <- NULL; for (j in seq_along(x)) all <- cbind(all, rbind(x[j], perms(x[-j]))); all }
 """
 STATE = "list(mget(c('v', 'w', 's'), ifnotfound = 'gone'), as.list(store), bag, nest, root, queue, a, k, word, n, flags, named, words, m, tall, titled, d, p, e$n, count, seen, out, cube, series, numbers, pair, listed, people, person, grids, cz, point, runs, history, memo, labelled, even, wide, before, add(0), runif(1))"
@@ -182,6 +182,7 @@ FORMS = {
         paste(<word>, <num>); paste0(<word>, i, <word>); paste(<words>, collapse = <word>); paste(<vec>, <words>, sep = "-", collapse = ""); as.character(i * 25000); as.character(<num>)
         substr(<word>, <num>, at); toupper(<word>); tolower("Éa"); intToUtf8(<vec> + 96); substring(paste0(<word>, "ñb"), at); as.character(-i)
         names(which.max(<table>)); names(which.min(named * <vec>)); names(sort(<table>, decreasing = TRUE))[1]; names(which(named > <num>))[1]; names(<table>)[<at>]; levels(<words>)[<at>]; names(sort(named + <vec>))[2]
+        sprintf('%d of %s', <num>, <any>); sprintf('%s%%', <word>); class(<any>)[1]; typeof(<any>); mode(<any>); do.call(naming, list(<vec>)); using(match.fun(class), <any>)[1]; local({ word <- <word>; a <- 1; word }); (function(...) ..2)(<num>, <word>)
         sample(<words>, 1); if (<num> > 1) "b" else <word>; <words>[<at>]""",
     "words": """words; group; d$f; other; as.character(d$f); d$g; names(named); rownames(titled)
         c(<words>, <word>); rev(<words>); <words>[<index>]; unique(<words>); ifelse(<test>, "a", <word>); sample(<words>); head(<words>, 2)
@@ -210,6 +211,7 @@ FORMS = {
         bag <- <bag>; bag[[<at>]] <- <any>; bag[[i]] <- <item>; bag[<index>] <- <bag>; bag[[<at>]] <- NULL; bag[[<at>]][<at>] <- <num>; nest[[1]][[<at>]] <- <any>; root <- insert(root, <num>)
         { queue[[length(queue) + 1]] <- list(at = i, need = <vec>); if (<num> > 1) queue <- queue[-1]; queue[[1]]$at <- <num> }; for (z in <bag>) { out <- z; <step> }; runs[[at]] <- c(runs[[at]], <num>); v[k <- k %% 4L + 1L] <- <num>
         { w <- <any>; s <- <vec>; <step>; rm(w, "s"); <step> }; { w <- <num>; if (i %% 7 == 0) rm(w); out <- w }; { if (i %% 5) v <- <vec> else rm(v); a <- sum(v); v <- 1:4 }; { s <- i; rm(s); if (i == 9) rm(s); s <- 1 }
+        out[i] <- tryCatch({ <step>; if (<num> > 2) stop('large'); w <- runif(1); <step>; log(w - 0.2) }, error = function(e) -1, warning = function(w) -2)
         if (i %% 3) <step> else <step>; k <- if (i %% 2) { <step>; 1L } else 2; switch(<word>, a = <step>, b = next)""",
 }
 _CHOICES = {
@@ -361,6 +363,8 @@ def test_corner_cases_agree(shared_r, machine_runs, monkeypatch):
         "cz <- cz^2 / 4 + 1i",
         "a <- grow(report(v), i)",
         "out <- piled(1:3)",
+        "a <- tryCatch({ w <- v * i; if (sum(w) < 0) stop('low'); sum(w) }, error = function(e) 0)",
+        "word <- sprintf('%d is %s', i, local({ k <- i; do.call(naming, list(k)) }))",
         "cz <- 0; while (Mod(cz) < 2) cz <- cz^2 + 1 + 1i",
         "a <- a + rules[[i %% 2 + 1]](v) + dim(cube)[3]",
         "out <- strsplit(paste(i, 'a', i), ' ')[[1]]",

@@ -12,6 +12,7 @@ from rlite.interpreter.entries import body_entry
 from rlite.interpreter.native import errands
 from rlite.interpreter.native.closures import Lambda, closure_call, formals_of, matched
 from rlite.interpreter.native.containers import column_names, unwrapped
+from rlite.interpreter.native.fixed import required_texts
 from rlite.interpreter.native.layout import RestartError
 from rlite.interpreter.native.lists import is_of_few_functions, with_function
 from rlite.interpreter.native.methods import method_call
@@ -22,12 +23,14 @@ from rlite.interpreter.native.operands import (
     UnsupportedError,
     call_of,
 )
+from rlite.interpreter.native.places import Place
+from rlite.interpreter.native.scopes import Scope
 from rlite.interpreter.native.subscripts import measured
 from rlite.interpreter.prospects import known_builtins
 from rlite.interpreter.sites import exported_function, is_lazy
 from rlite.interpreter.strictness import ASSIGNMENTS, syntax_of
 from rlite.runtime.evaluator import current
-from rlite.runtime.values import DOTS, MISSING, Call, Closure, Symbol
+from rlite.runtime.values import DOTS, MISSING, Call, Character, Closure, Symbol
 
 if TYPE_CHECKING:
     from rlite.interpreter.native.statements import Statements
@@ -56,8 +59,20 @@ def writes(names: str, signature: str) -> Callable[[F], F]:
     return declare
 
 
+def passed_function(w: Any, expr: Any) -> Known:
+    """The function that an argument such as `FUN` stands for. A variable may hold its name."""
+    home = w.home(expr.name, w.scope) if type(expr) is Symbol else None
+    if isinstance(home, Place) and isinstance(w.shared.finder[home].value, str | Character):
+        expr, *others = required_texts(w, expr)
+        if others:
+            raise UnsupportedError
+    elif isinstance(home, Scope) and not isinstance(w.unchecked(expr), Known):
+        raise UnsupportedError
+    return callee(w, expr)
+
+
 def callee(w: Any, head: Any) -> Known:
-    """The function that a call's head, or an argument such as `FUN`, stands for."""
+    """The function that a call's head stands for."""
     if type(head) in (Symbol, str):
         return w.function_named(getattr(head, "name", head))
     if is_call_of(w, head, "::") and (function := exported_function(head)):

@@ -23,7 +23,8 @@ from rlite.interpreter.native.operands import (
     form_of,
 )
 from rlite.interpreter.native.places import Place
-from rlite.interpreter.native.scopes import Scope, field_name, made_within, member_key
+from rlite.interpreter.native.scopes import Scope, field_name, made_within
+from rlite.interpreter.strictness import member_key
 from rlite.runtime.environment import Environment
 from rlite.runtime.values import MISSING, Function, Symbol
 

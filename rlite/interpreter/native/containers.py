@@ -23,8 +23,8 @@ from rlite.interpreter.native.operands import (
     unlabelled,
 )
 from rlite.interpreter.native.places import Place
-from rlite.interpreter.native.scopes import member_key
 from rlite.interpreter.native.selections import array_cells, literal_key
+from rlite.interpreter.strictness import member_key
 from rlite.runtime.build import shape_of
 from rlite.runtime.values import MISSING, Atomic, Call, Complex, RList, Symbol, Value
 

@@ -36,9 +36,10 @@ from rlite.interpreter.native.operands import (
 from rlite.interpreter.native.operations import ZERO
 from rlite.interpreter.native.promises import Postponed
 from rlite.interpreter.operators import KERNELS
+from rlite.interpreter.sites import dot_number
 from rlite.interpreter.strictness import ASSIGNMENTS, syntax_of
 from rlite.runtime.arithmetic import COMPARISON
-from rlite.runtime.values import MISSING, Atomic, Call, Complex, RList, Symbol, Value
+from rlite.runtime.values import DOTS, MISSING, Atomic, Call, Complex, RList, Symbol, Value
 
 NOTHING = Scalar(ZERO, NULL)
 
@@ -113,7 +114,11 @@ class Expressions(Assigning):
 
     def _evaluated(self, expr: Any) -> Any:
         effects = self.shared.effects
-        if type(expr) is Symbol and not expr.name.startswith(".."):
+        if type(expr) is Symbol and (number := dot_number(expr.name)):
+            if not isinstance(dots := self.resolve("..."), Call) or number > len(dots.args):
+                raise UnsupportedError
+            return dots.args[number - 1]
+        if type(expr) is Symbol and expr is not DOTS:
             x = self.read(binding := self.resolve(expr.name))
             if not isinstance(binding, Postponed):
                 return x

@@ -18,6 +18,7 @@ from rlite.interpreter.native.operands import (
     INTEGER,
     LIST,
     NO_NAMES,
+    TEXT,
     UNSET,
     UNTRACKED,
     Axes,
@@ -37,6 +38,7 @@ class Heap:
         self.numbers: list[float] = []  # until the program starts
         self.current = current  # from then on
         self.values: dict[float, Any] = {}  # by handle
+        self._texts: dict[float, Value] = {}  # by number
         self.opened = 0  # of the boxes that the program made
         self._handles: dict[int, float] = {}  # by the `id` of each of the evaluator's values
 
@@ -90,6 +92,11 @@ class Heap:
         self.values.update(zip(starts.tolist(), found, strict=True))
         self.opened += len(found)
 
+    def _text(self, number: float) -> Value:
+        if number not in self._texts:
+            self._texts[number] = self.coding.value_of(np.array([number]), TEXT.least, NO_NAMES)
+        return self._texts[number]
+
     def _value(self, heap: Array, handle: float, unfilled: list[Any]) -> Value:
         if handle != handle:
             return None
@@ -102,6 +109,8 @@ class Heap:
             x = numbers.item(0) if size == 1 else Double(numbers.copy())
         elif code == INTEGER.least and not shape and not math.isnan(sum(numbers.tolist())):
             x = int(numbers.item(0)) if size == 1 else Integer(numbers.astype(Integer.dtype))
+        elif code == TEXT.least and not shape and size == 1:
+            x = self._text(numbers.item(0))
         elif code == LIST.least:
             x = RList([], attrs_for(list(self.shapes)[int(shape)], ()))
             unfilled.append((x.data, numbers.tolist()))

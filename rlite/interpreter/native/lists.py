@@ -32,9 +32,8 @@ from rlite.interpreter.native.operands import (
     call_of,
 )
 from rlite.interpreter.native.places import Counted, LongView, Place
-from rlite.interpreter.native.scopes import member_key
 from rlite.interpreter.native.selections import Selection, cells, one_position, only, settled
-from rlite.interpreter.strictness import syntax_of
+from rlite.interpreter.strictness import member_key, syntax_of
 from rlite.runtime.build import SCALAR_CLASSES, boxed, doubles, simplest
 from rlite.runtime.combine import combine
 from rlite.runtime.environment import UNBOUND

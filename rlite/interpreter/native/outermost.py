@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -28,8 +28,9 @@ from rlite.interpreter.native.operands import (
     taken_apart,
 )
 from rlite.interpreter.native.places import SEQUENCE
+from rlite.interpreter.native.resumption import LOOP_WORDS, LoopState, Resumption, within_guards
 from rlite.interpreter.native.scopes import Scope
-from rlite.interpreter.native.statements import LOOP_WORDS, LoopState, Resumption, Statements
+from rlite.interpreter.native.statements import Statements
 from rlite.runtime.values import Call, Value
 
 FINISHED = 0  # any other result of a program numbers the statement at which it gave up
@@ -40,7 +41,7 @@ Result = tuple[Record | None, list[tuple[int, Form]]]
 class Exit(NamedTuple):
     """A statement at which the program may give up."""
 
-    resumption: Resumption
+    resumption: Sequence[Value | LoopState]
     has_effects: bool  # which must then be undone
 
 
@@ -75,14 +76,14 @@ class Outermost(Statements):
         if self.scope is not self.outermost:
             yield
             return
-        self.exits.append(Exit((expr, *rest), False))
+        self.exits.append(Exit(steps := within_guards((expr, *rest)), False))
         self.give_up = f"give_up{(number := len(self.exits))}"
         opening, effects = len(self.lines), self.shared.effects
         self.do("")
         yield
         if self.shared.effects != effects:
             self.lines[opening] = "call void @checkpoint(ptr %words)"
-            self.exits[number - 1] = Exit((expr, *rest), True)
+            self.exits[number - 1] = Exit(steps, True)
 
     def loop_state(self, call: Call) -> tuple[LoopState, list[str], Store]:
         if self.scope is not self.outermost:

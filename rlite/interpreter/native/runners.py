@@ -12,7 +12,7 @@ import numpy as np
 from rlite.interpreter.hotspots import ENDED
 from rlite.interpreter.mapping import FUNCTION, RESULTS
 from rlite.interpreter.matching import match_arguments
-from rlite.interpreter.native import layout, statements
+from rlite.interpreter.native import layout
 from rlite.interpreter.native.closures import Lambda
 from rlite.interpreter.native.conversion import record_value
 from rlite.interpreter.native.keeping import kept_values
@@ -29,7 +29,7 @@ from rlite.interpreter.native.operands import (
 from rlite.interpreter.native.outermost import FINISHED, Outermost, Result
 from rlite.interpreter.native.places import Place
 from rlite.interpreter.native.program import Program
-from rlite.interpreter.native.statements import LoopState, Resumption
+from rlite.interpreter.native.resumption import LOOP_WORDS, POSITION, LoopState
 from rlite.interpreter.operators import KERNELS
 from rlite.interpreter.strictness import ASSIGNMENTS, leading_arguments, syntax_of
 from rlite.runtime.environment import (
@@ -87,7 +87,7 @@ class LoopProgram(Program[int]):
                 self.words[self.outline + offset] = word
             if (outcome := self.run(r)) is None:
                 return None
-            position = self.reached = self.words[self.outline + statements.POSITION]
+            position = self.reached = self.words[self.outline + POSITION]
             if outcome == FINISHED:
                 position = rounds.stop if position > rounds.stop else ENDED
             resumption = self.exits[outcome - 1].resumption[:-1] if outcome else ()
@@ -99,7 +99,7 @@ class LoopProgram(Program[int]):
         return finish()
 
     def _ending(
-        self, r: Machine, env: Environment, position: int, steps: Resumption
+        self, r: Machine, env: Environment, position: int, steps: Sequence[Value | LoopState]
     ) -> Callable[[], int]:
         """What is left to do. It may enter this program again, so the words are read first."""
         code = [self._rest_of(step) if isinstance(step, LoopState) else step for step in steps]
@@ -109,7 +109,7 @@ class LoopProgram(Program[int]):
         call = state.call
         if call.head != "for":
             return call
-        position, count, start, step = self.words[state.counters :][: statements.LOOP_WORDS]
+        position, count, start, step = self.words[state.counters :][:LOOP_WORDS]
         if position == count:
             return None
         sequence: Value = integer_range(range(start + position * step, start + count * step, step))
@@ -122,7 +122,9 @@ def _plain(sequence: range | Vector) -> Value:
     return None if isinstance(sequence, range) else sequence.like(sequence.data)
 
 
-def _resume(r: Machine, env: Environment, steps: Resumption, code: Sequence[Value]) -> bool:
+def _resume(
+    r: Machine, env: Environment, steps: Sequence[Value | LoopState], code: Sequence[Value]
+) -> bool:
     """Finish the round in which a program gave up; False if that ends the loop."""
     jump = None
     for step, expr in zip(steps, code, strict=True):
@@ -142,7 +144,7 @@ class MapProgram(LoopProgram):
     """A loop that may keep a value from each round. One that gives up is left to be run again."""
 
     def _ending(
-        self, r: Machine, env: Environment, position: int, steps: Resumption
+        self, r: Machine, env: Environment, position: int, steps: Sequence[Value | LoopState]
     ) -> Callable[[], int]:
         position, self.reached = position - bool(steps), self.reached - bool(steps)
         if (kept := self.shared.kept.get(None)) is not None:

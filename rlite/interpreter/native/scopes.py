@@ -8,22 +8,13 @@ from typing import Any
 
 from rlite.interpreter.native.operands import Known, Record
 from rlite.interpreter.native.places import Place
-from rlite.interpreter.strictness import ASSIGNMENTS, syntax_of
+from rlite.interpreter.strictness import ASSIGNMENTS, member_key, syntax_of
 from rlite.runtime.values import Call, Symbol, Value
 
 
 def field_name(owner: str, key: Any) -> str:
     """The variable that stands for an element of a list. No name in R code has this form."""
     return f"{owner}\0{key}"
-
-
-def member_key(expr: Any) -> str | None:
-    """The `name` of `x$name` or `x[["name"]]`."""
-    op = syntax_of(expr)
-    if op not in ("$", "[[") or len(expr.args) != 2 or expr.names:
-        return None
-    key = getattr(expr.args[1], "name", expr.args[1]) if op == "$" else expr.args[1]
-    return key if type(key) is str and key else None
 
 
 def _variable_of(expr: Any) -> str | None:
@@ -43,7 +34,7 @@ class Assigned:
         self._search(expr)
 
     def _search(self, expr: Any) -> None:
-        if not isinstance(expr, Call) or expr.head in ("function", "replicate"):
+        if not isinstance(expr, Call) or expr.head in ("function", "local", "replicate"):
             return
         if expr.head in (*ASSIGNMENTS, "for") and len(expr.args) > 1:
             self._note(*expr.args[:2])

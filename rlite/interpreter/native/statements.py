@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from rlite.interpreter.native import calls, complex_numbers, layout, subscripts
 from rlite.interpreter.native.boxes import is_list
@@ -31,30 +31,18 @@ from rlite.interpreter.native.operands import (
 )
 from rlite.interpreter.native.places import Place
 from rlite.interpreter.native.recipes import assign_by_recipe
-from rlite.interpreter.native.scopes import field_name, member_key
-from rlite.interpreter.strictness import ASSIGNMENTS, syntax_of
+from rlite.interpreter.native.resumption import LOOP_WORDS, POSITION, Guard, LoopState, Resumption
+from rlite.interpreter.native.scopes import field_name
+from rlite.interpreter.strictness import ASSIGNMENTS, member_key, syntax_of
 from rlite.runtime.values import DOTS, MISSING, Call, Complex, Symbol, Value
 
-POSITION, COUNT, START, STEP, LOOP_WORDS = range(5)
 _LOOPS = ("for", "while", "repeat")
 _SIGNALS = ("stop", "warning", "message", "cat", "print")  # which are rare after a `return`
 _PASSING_VISIBILITY, _JOINERS = (
-    ("do.call", "identity", "force", "with", "%>%", "NextMethod"),
+    ("do.call", "identity", "force", "with", "local", "%>%", "NextMethod"),
     ("c", "cbind", "rbind"),
 )
 _STATEMENTS = (*_LOOPS, *ASSIGNMENTS, "<<-", "return", "break", "next")
-
-
-class LoopState(NamedTuple):
-    """A loop around a statement: where its counters are, and any vector that it steps through."""
-
-    call: Call
-    counters: int
-    sequence: int | None = None
-
-
-# What is left to run: statements, and the loops around them, innermost first.
-Resumption = tuple[Value | LoopState, ...]
 
 
 def _has_statements(expr: Any) -> bool:
@@ -230,6 +218,11 @@ class Statements(Expressions):
         if head == "{":
             for place, part in enumerate(expr.args, start=1):
                 self.statement(part, (*expr.args[place:], *rest))
+        elif scope is self.outermost and len(block := self._guarded_block(expr)) > 1:
+            guard = Guard(expr)
+            for place, part in enumerate(block[:-1], start=1):
+                self.statement(part, (*block[place:], guard, *rest))
+            self.statement(guard.around(block[-1:]), rest)
         elif head in ("if", "switch"):
             self._branches(expr, rest, lambda branch: self.statement(branch, rest))
         elif head in _LOOPS:
@@ -248,6 +241,12 @@ class Statements(Expressions):
                     self.remove([getattr(arg, "name", arg) for arg in expr.args])
                 elif isinstance(x := self.value(expr), Items):
                     self.checked(x)
+
+    def _guarded_block(self, expr: Any) -> tuple[Value, ...]:
+        """The statements in `x <- tryCatch({ ... })`, or in that without the assignment."""
+        value = expr.args[1] if syntax_of(expr) in ASSIGNMENTS else expr
+        inner = calls.unguarded(self, value)
+        return inner.args if inner is not value and syntax_of(inner) == "{" else ()
 
     def tail(self, expr: Any) -> None:
         """A closure's last expression, whose values go to its scope's `results`."""

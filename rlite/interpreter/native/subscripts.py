@@ -35,7 +35,6 @@ from rlite.interpreter.native.operands import (
 )
 from rlite.interpreter.native.operations import NA
 from rlite.interpreter.native.places import Place
-from rlite.interpreter.native.scopes import member_key
 from rlite.interpreter.native.selections import (
     Selection,
     cells,
@@ -43,7 +42,7 @@ from rlite.interpreter.native.selections import (
     only,
     settled,
 )
-from rlite.interpreter.strictness import syntax_of
+from rlite.interpreter.strictness import member_key, syntax_of
 from rlite.runtime.values import MISSING, Atomic, Call, RList, Symbol
 
 if TYPE_CHECKING:

@@ -72,6 +72,8 @@ def to_environment(r: Evaluator, caller: Caller, x: Value) -> Environment:
 def _scope(r: Evaluator, caller: Environment, envir: Value, pos: Value) -> Environment:
     if type(envir) is Environment:
         return envir
+    if envir is MISSING and pos == -1:
+        return caller
     return to_environment(r, caller, pos if envir is MISSING else envir)
 
 

@@ -43,6 +43,11 @@ _TYPES = {
     "is.factor": (FACTOR,), "is.numeric": (INTEGER, DOUBLE), "is.atomic": (LOGICAL, FACTOR),
     "is.vector": (LOGICAL, TEXT), "is.integer": (INTEGER,),
 }  # fmt: skip
+_TYPE_NAMES = {
+    "class": ("logical", "integer", "numeric"),
+    "mode": ("logical", "numeric", "numeric"),
+    "typeof": ("logical", "integer", "double"),
+}
 _KINDS = ("is.list", "is.function", "is.environment", "is.complex", "is.data.frame")
 _PICKING = {name: f"{name}(x)" for name in ("which", "which.max", "which.min")} | {
     "sort": "order(x, decreasing = decreasing)"
@@ -96,6 +101,21 @@ def _is_of_kind(w: Expressions, name: str, expr: Any) -> Operand:
     if name in (*_KINDS, "is.matrix", "is.vector"):
         return w.constant(name == "is.matrix" and x.dims is not None)
     return w.logical(w.is_within(x.tag, *_TYPES[name]))
+
+
+@writes(" ".join(_TYPE_NAMES), "x")
+def _type_name(w: Expressions, name: str, x: Any) -> Operand:
+    value = measured(w, x)
+    classes = getattr(value.value, "classes", ()) if isinstance(value, Known) else ()
+    if name == "class" and classes:
+        return w.data(call_of(Known("c"), *classes))
+    items = not_table(w, w.checked(w.as_items(w.data(value, LOGICAL))))
+    if name == "class" and items.dims:
+        return w.data(call_of(Known("c"), "matrix", "array"))
+    number = w.constant("character").number
+    for tag, text in zip((LOGICAL, INTEGER, DOUBLE), _TYPE_NAMES[name], strict=True):
+        number = w.select(w.is_within(items.tag, tag), "double", w.constant(text).number, number)
+    return Scalar(number, TEXT)
 
 
 @writes("inherits", "x, what")

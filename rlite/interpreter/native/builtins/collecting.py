@@ -113,14 +113,14 @@ def _map(w: Statements, name: str, f: Any, dots: Call) -> Operand:
 
 @writes("Filter", "f, x")
 def _filter(w: Statements, name: str, f: Any, x: Any) -> Any:
-    known = {"f": calls.callee(w, f), "x": closures.settled(w, w.sequence(x))}
+    known = {"f": calls.passed_function(w, f), "x": closures.settled(w, w.sequence(x))}
     code = "if (length(x)) x[which(vapply(x, function(e) f(e), TRUE))] else x"
     return closures.written_as(w, code, **known)
 
 
 @writes("do.call", "what, args")
 def _call_with_list(w: Statements, name: str, what: Any, args: Any) -> Any:
-    function, x = calls.callee(w, what), w.as_record(w.value(args))
+    function, x = calls.passed_function(w, what), w.as_record(w.value(args))
     if is_list(x):
         return _joined_by(w, calls.name_of(function.value), x)
     if not isinstance(record := getattr(x, "value", None), Record) or record.is_complex:

@@ -64,7 +64,7 @@ def caller(w: Statements, fun: Any, dots: Call, *options: Any) -> Callable[..., 
     """Makes the call of `fun` on some operands."""
     if any(option is not MISSING for option in options):
         raise UnsupportedError
-    function = calls.callee(w, fun)
+    function = calls.passed_function(w, fun)
     with w.shared.without_effects():
         extra = closures.settled(w, dots)
 
@@ -128,7 +128,7 @@ def _mapply(w: Statements, name: str, fun: Any, dots: Call, *options: Any) -> Op
 def _reduce(w: Statements, name: str, f: Any, x: Any, init: Any, right: Any, keeps: Any) -> Any:
     if right is not False or type(keeps) is not bool:
         raise UnsupportedError
-    known = {"f": calls.callee(w, f), "x": closures.settled(w, x)}
+    known = {"f": calls.passed_function(w, f), "x": closures.settled(w, x)}
     if init is MISSING:
         start, steps = "total <- x[[1]]", "seq_len(length(x) - 1) + 1L"
     else:

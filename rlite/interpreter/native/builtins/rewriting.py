@@ -1,4 +1,4 @@
-"""Builtins that stand for other code: `with`, `subset`, `NextMethod`, `tryCatch`, and a pipe."""
+"""Builtins that stand for other code: `with`, `local`, `NextMethod`, `tryCatch` and the like."""
 
 from __future__ import annotations
 
@@ -55,6 +55,18 @@ def _rows_where(w: Statements, name: str, x: Any, subset: Any) -> Any:
     is_kept = w.lasting(w.items(w.data(_among_columns(w, frame, subset), LOGICAL, LOGICAL)))
     w.check("eq", is_kept.size, w.count_of(call_of(Known("nrow"), frame)))
     return w.value(call_of("[", frame, call_of(Known("which"), bare(is_kept)), MISSING))
+
+
+@writes("local", "expr")
+def _apart(w: Statements, name: str, expr: Any) -> Any:
+    return closures.among(w, expr, {})
+
+
+@writes("match.fun", "FUN")
+def _function(w: Statements, name: str, fun: Any) -> Known:
+    if not isinstance(function := w.value(fun), Known) or not hasattr(function.value, "formals"):
+        raise UnsupportedError
+    return function
 
 
 @writes("NextMethod", "generic")

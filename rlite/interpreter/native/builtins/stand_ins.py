@@ -200,7 +200,7 @@ def _sweep(w: Statements, name: str, x: Any, margin: Any, stats: Any, fun: Any) 
     if type(margin) not in (int, float) or margin not in (1, 2):
         raise UnsupportedError
     known = {
-        "f": calls.callee(w, fun),
+        "f": calls.passed_function(w, fun),
         "x": closures.settled(w, x),
         "s": closures.settled(w, stats),
     }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from functools import partial, reduce
 from typing import Any
@@ -127,6 +128,22 @@ def _pasted(w: Expressions, name: str, dots: Call, *options: Any) -> Operand:
                 _add(w, collapse)
         add(*[Scalar(read(at), tag) for read, tag in readers])
     return _finished(w)
+
+
+@writes("sprintf", "fmt, ...")
+def _formatted(w: Expressions, name: str, fmt: Any, dots: Call) -> Operand:
+    """For a format that has only `%d` and `%s`."""
+    parts: list[Any] = re.split("(%.?)", fmt) if type(fmt) is str else []
+    codes = parts[1::2]
+    if not codes or len(codes) != len(dots.args) or dots.names or {*codes} - {"%d", "%s"}:
+        raise UnsupportedError
+
+    def argument(code: str, expr: Any) -> Operand:
+        x = w.as_scalar(w.data(expr, INTEGER, DOUBLE if code == "%d" else TEXT))
+        return w.integer(w.exact(x.number)) if code == "%d" else x
+
+    parts[1::2] = map(argument, codes, dots.args)
+    return _pasted(w, name, Call(None, [part for part in parts if part != ""]), None)
 
 
 @writes("nchar nzchar", "x")
