@@ -12,7 +12,7 @@ import math
 import numpy as np
 
 from rlite.estimation.arrays import Floats, distinct
-from rlite.estimation.blocks import Rows, whole
+from rlite.estimation.blocks import Rows, upper_inverse, upper_part, whole
 from rlite.estimation.extremes import greatest, least
 from rlite.estimation.householder import decompose_singly, is_few
 from rlite.estimation.least_squares import Solution, condition
@@ -56,9 +56,11 @@ def refitted(x: Rows, y: Floats, solution: Solution, residuals: Floats) -> tuple
         abs(coefficients)
     ):
         return solution, residuals  # it is ill conditioned after all
-    effects = np.copysign(rotated[:rank, None], solution.effects)
+    signs = np.sign(qr.qr.diagonal()[:rank] * solution.factor.diagonal())[:, None]
+    factor, effects = upper_part(qr.qr)[:rank] * signs, rotated[:rank, None] * signs
     rotated[:rank] = 0
-    return solution._replace(coefficients=coefficients, effects=effects), qr.qy(rotated)[:, None]
+    parts = {"factor": factor, "inverse": upper_inverse(factor[:, :rank]), "effects": effects}
+    return solution._replace(coefficients=coefficients, **parts), qr.qy(rotated)[:, None]
 
 
 def residual_squares(x: Floats, y: Floats) -> float:

@@ -213,7 +213,8 @@ def pt(q: float, df: float, lower: bool = True, logged: bool = False) -> float:
     is_small_tail = (q < 0) == lower
     if logged and is_small_tail:
         return _folded_t(abs(q), df, False, True) - LOG_2
-    return tail(_folded_t(abs(q), df, False, False) / 2, is_small_tail, logged)
+    small = _folded_t(abs(q), df, False, False) / 2
+    return tail(small, is_small_tail, logged) if is_small_tail or logged else 0.5 - small + 0.5
 
 
 def qt(p: float, df: float, lower: bool = True, logged: bool = False) -> float:

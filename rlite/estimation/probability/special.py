@@ -14,6 +14,7 @@ from rlite.estimation.probability.tails import (
     LOG_2PI,
     LOG_ROOT_2PI,
     TINY,
+    beta_tail,
     certain,
     tail_from_log,
 )
@@ -274,5 +275,5 @@ def incomplete_beta(x: float, y: float, a: float, b: float, lower: bool, logged:
         distance = deviance(a, n * x) + deviance(b, n * y)
         return _saddle_point(distance, -gap / sd, 2 * (b - a) / n / sd, lower, logged)
     if gap > x - y:
-        return tail_from_log(_log_beta_lower(x, y, a, b, gap), lower, logged)
-    return tail_from_log(_log_beta_lower(y, x, b, a, -gap), not lower, logged)
+        return beta_tail(_log_beta_lower(x, y, a, b, gap), lower, logged)
+    return beta_tail(_log_beta_lower(y, x, b, a, -gap), not lower, logged)

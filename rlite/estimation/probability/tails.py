@@ -74,3 +74,10 @@ def end_quantile(p: float, least: float, most: float, lower: bool, logged: bool)
     if p == certain(False, lower, logged):
         return least
     return most if p == certain(True, lower, logged) else nan
+
+
+def beta_tail(log_p: float, is_wanted: bool, logged: bool) -> float:
+    """`tail_from_log`, with a complement taken in two halves: `1 - pf(...)` shows R's last bit."""
+    if is_wanted or logged or log_p > -1:
+        return tail_from_log(log_p, is_wanted, logged)
+    return 0.5 - exp(log_p) + 0.5

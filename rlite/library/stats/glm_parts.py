@@ -20,7 +20,7 @@ from rlite.library.stats.model_generics import log_likelihood, padded
 from rlite.library.stats.scalars import number
 from rlite.runtime.build import named_list
 from rlite.runtime.coerce import as_doubles
-from rlite.runtime.values import RList
+from rlite.runtime.values import Double, RList
 
 
 def glm_residuals(fit: LinearFit, kind: str) -> Value:
@@ -35,8 +35,10 @@ def glm_residuals(fit: LinearFit, kind: str) -> Value:
     if kind == "pearson":
         values *= np.sqrt(weights / family.errors.variance(mu))
     elif kind == "deviance":
+        if not fit.df > 0:
+            return Double(np.zeros(len(mu)))
         sizes = np.sqrt(np.maximum(family.errors.dev_resids(y, mu, weights), 0))
-        values = np.copysign(sizes, values) if fit.df > 0 else np.zeros(len(mu))
+        values = np.copysign(sizes, values)
     return like(fit["residuals"], values)
 
 

@@ -13,6 +13,7 @@ from rlite.estimation.distributions import qf
 from rlite.estimation.extremes import greatest
 from rlite.estimation.householder import column_norms
 from rlite.estimation.least_squares import solve
+from rlite.estimation.scipy_parts import blas
 from rlite.formula.fits import LinearFit
 from rlite.formula.matrices import as_columns, axis_labels, like
 from rlite.formula.qr import qr_of
@@ -101,6 +102,9 @@ class Influence:
         """The (cases, rank) changes in the coefficients."""
         if self.residuals.shape[1] > 1:
             raise RError("changes in the coefficients of several responses are not supported")
+        if problem := self.fit.experiment:  # many are zero, and R's round-off sets their layout
+            qr = problem.householder
+            return blas("dtrsm")(1.0, qr.triangle, qr.basis().T).T * self.deleted
         changes = np.empty((self.fit.rank, len(self.residuals)))
         for rows, block in self.fit.basis_blocks(self.fit.inverse):
             np.multiply(block, self.deleted[rows, 0], out=changes[:, rows])
