@@ -17,7 +17,7 @@ from rlite.runtime.environment import Dots
 from rlite.runtime.errors import RError, not_supported
 from rlite.runtime.evaluator import Evaluator
 from rlite.runtime.frames import row_count, take_rows
-from rlite.runtime.values import NA_REAL, Array, Call, Function, RList, Value
+from rlite.runtime.values import NA_REAL, Array, Call, Function, RList, Value, length
 
 
 class Estimates(NamedTuple):
@@ -86,8 +86,14 @@ def estimates_of(
 
 
 def residual_df(r: Evaluator, fit: Value) -> float | None:
+    """None if the fit has none, or if they are NA, as those of a robust fit are."""
     df = as_doubles(r.call("df.residual", fit))
-    return df.item(0) if len(df) else None
+    return df.item(0) if len(df) and df.item(0) == df.item(0) else None
+
+
+def cases_less_coefficients(r: Evaluator, fit: Value) -> float:
+    """What stands for the residual degrees of freedom of a fit that gives none."""
+    return float(row_count(r.call("residuals", fit)) - length(r.call("coef", fit)))
 
 
 def frame_beside(r: Evaluator, fit: RList, formula: Value, data: Value = None) -> RList:

@@ -70,11 +70,21 @@ class OrdinalModel(NamedTuple):
         chances = self._edges(parameters)[2]
         return float(-self.weights @ np.log(chances)) if (chances > 0).all() else math.inf
 
+    def _pulls(self, parameters: Floats) -> tuple[Floats, Floats]:
+        """How each case's log-likelihood rises with its upper limit, and falls with its lower."""
+        *edges, chances = self._edges(parameters)
+        rise, fall = (self.weights * LATENT[self.method][1](edge) / chances for edge in edges)
+        return rise, fall
+
     def gradient(self, parameters: Floats) -> Floats:
-        free, density = parameters[self.x.shape[1] :], LATENT[self.method][1]
-        upper, lower, chances = self._edges(parameters)
-        rise, fall = (self.weights * density(edge) / chances for edge in (upper, lower))
+        free, (rise, fall) = parameters[self.x.shape[1] :], self._pulls(parameters)
         above, beneath = (np.bincount(self.codes, each, len(free) + 1) for each in (rise, fall))
         return np.concatenate(
             ((rise - fall) @ self.x, (beneath[1:] - above[:-1]) @ cut_jacobian(free))
         )
+
+    def scores(self, parameters: Floats) -> Floats:
+        """The slopes of each case's log-likelihood, by the coefficients and the cut points."""
+        rise, fall = (each[:, None] for each in self._pulls(parameters))
+        own = self.codes[:, None] - np.arange(len(parameters) - self.x.shape[1])
+        return np.hstack(((fall - rise) * self.x, rise * (own == 0) - fall * (own == 1)))

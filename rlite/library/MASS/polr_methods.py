@@ -46,7 +46,7 @@ from rlite.runtime.frames import row_names
 from rlite.runtime.values import Array, RList, length
 
 
-def _model_of(fit: RList) -> OrdinalModel:
+def ordinal_model(fit: RList) -> OrdinalModel:
     design = Design(fit["terms"], current().call("model.frame", fit), fit["contrasts"])
     return cumulative_model(design, as_strings(fit["coefficients"].attr("names")), fit["method"])
 
@@ -57,7 +57,7 @@ def vcov_polr(r: Evaluator, object: RList) -> Value:
     estimates, cuts = as_doubles(object["coefficients"]), as_doubles(object["zeta"])
     if object["Hessian"] is None:
         r.message("\nRe-fitting to get Hessian\n")
-        model = _model_of(object)
+        model = ordinal_model(object)
         hessian = central_hessian(model.gradient, best_fit(model, estimates, cuts).x)
     else:
         hessian = as_columns(object["Hessian"])
@@ -178,7 +178,7 @@ def profile_polr(
     del_: float | Missing,
 ) -> RList:
     """The signed root of the deviance as each coefficient moves away from its estimate."""
-    model, estimates = _model_of(fitted), as_doubles(fitted["coefficients"])
+    model, estimates = ordinal_model(fitted), as_doubles(fitted["coefficients"])
     names, limit = as_strings(fitted["coefficients"].attr("names")), math.sqrt(qchisq(1 - alpha, 1))
     errors = np.sqrt(as_columns(vcov_polr(r, fitted)).diagonal())
 

@@ -14,7 +14,7 @@ from rlite.estimation.least_squares import submodel
 from rlite.formula.design import Design
 from rlite.formula.fits import LinearFit
 from rlite.formula.frame import model_offset, model_response
-from rlite.formula.inference import Estimates, estimates_of, residual_df
+from rlite.formula.inference import Estimates, cases_less_coefficients, estimates_of, residual_df
 from rlite.formula.terms import Terms, read_terms, terms_of
 from rlite.library.api import (
     Evaluator,
@@ -34,7 +34,6 @@ from rlite.library.stats.lm_anova import chisq_p_values, f_p_values, response_la
 from rlite.runtime.attributes import attr, inherits
 from rlite.runtime.build import named_list, to_value
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
-from rlite.runtime.frames import row_count
 from rlite.runtime.values import NA_REAL, Array, RList
 
 Lack = Callable[[Array], tuple[int, float]]  # the rank and lack of fit on a mask of the columns
@@ -254,9 +253,7 @@ def anova_rlm(
     """A Wald F test of each term of a robust regression, which has no sums of squares."""
     fit = LinearFit(mod)
     plan = plan_of(mod, fit.assign, type, False, singular_ok)
-    return _wald_table(
-        mod, plan, estimates_of(r, mod, vcov), row_count(fit["residuals"]) - fit.rank
-    )
+    return _wald_table(mod, plan, estimates_of(r, mod, vcov), cases_less_coefficients(r, mod))
 
 
 @method('Anova.multinom(mod, type = "II", ...)', aliases=("Anova.polr",))

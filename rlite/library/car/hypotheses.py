@@ -10,7 +10,7 @@ import numpy as np
 from rlite.estimation.distributions import pchisq, pf, pnorm, qnorm
 from rlite.estimation.hypothesis.regression import wald
 from rlite.formula.fits import LinearFit
-from rlite.formula.inference import Estimates, estimates_of, residual_df
+from rlite.formula.inference import Estimates, cases_less_coefficients, estimates_of, residual_df
 from rlite.formula.matrices import as_columns, axis_names
 from rlite.library.api import (
     Caller,
@@ -191,11 +191,11 @@ def linear_hypothesis(
         side = doubles(right + 0.0, ["*rhs*"] if is_written and len(right) == 1 else None)
         _show_working(r, matrix(left, labels, names if is_written else None), side, *attrs.values())
     is_linear = inherits(fit, "lm") and not inherits(fit, "glm")
-    rss = LinearFit(fit).rss if is_linear and vcov is None else None
+    is_robust = inherits(fit, "rlm")
+    rss = LinearFit(fit).rss if is_linear and vcov is None and not is_robust else None
+    df = error_df or (cases_less_coefficients if is_robust else residual_df)(r, fit)
     test = test or ("F" if is_linear else "Chisq")
-    columns = _test_columns(
-        wald(values, spread), len(left), error_df or residual_df(r, fit), test, rss
-    )
+    columns = _test_columns(wald(values, spread), len(left), df, test, rss)
     heading = [
         "\nLinear hypothesis test:",
         *(
@@ -305,7 +305,12 @@ def compare_coefs(
             r.out.line(
                 "".join(line + (" \n" if len(line) < room else "\n ") for line in lines) + last
             )
-        cells = _comparison_cells(table, extra, digits).reshape(len(rows), -1)
+        cells = _comparison_cells(table, extra, digits)
+        for column, (values, _, own) in enumerate(fits):
+            cells[[names.index(own[k]) for k in np.isnan(values).nonzero()[0]], 0, column] = (
+                "aliased"
+            )
+        cells = cells.reshape(len(rows), -1)
         r.out.line()
         r.out.show(matrix(cells, rows, columns), quote=False, right=True)
     return matrix(table.reshape(len(rows), -1), rows, columns)

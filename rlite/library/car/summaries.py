@@ -65,12 +65,12 @@ def short_summary(
     """A fit's coefficients and measures of fit; `vcov.` gives other standard errors."""
     if inherits(object, "polr") or inherits(object, "multinom"):
         return named_list({"fit": object, "brief": brief}, "S.classes")
-    if not inherits(object, "lm"):
+    if not inherits(object, "lm") or inherits(object, "rlm"):
         return r.call("summary", object)
     single_fit(object := _as_regression(object))
     covariance = None if isinstance(vcov, Missing) else vcov.force()
     is_z = (
-        inherits(object, "glm")
+        object.classes[0] == "glm"
         and "z value" in r.call("summary", object)["coefficients"].dimnames[1]
     )
     df = np.inf if is_z else object["df.residual"]
@@ -116,7 +116,7 @@ def _show_linear_fit(r: Evaluator, x: RList, digits: int) -> None:
 
 
 def _show_generalized_fit(r: Evaluator, fit: RList, digits: int) -> None:
-    dispersion = joined(r.call("format", r.call("summary", fit)["dispersion"]))
+    dispersion = joined(r.call("format", r.call("summary.glm", fit)["dispersion"]))
     family = joined(fit["family"]["family"])
     r.out.line(f"\n(Dispersion parameter for {family} family taken to be {dispersion})\n")
     deviances = r.call("c", fit["null.deviance"], fit["deviance"])

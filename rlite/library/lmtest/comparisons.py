@@ -10,7 +10,7 @@ import numpy as np
 from rlite.estimation.distributions import pchisq, pf
 from rlite.estimation.hypothesis.regression import error_sum, nested_f, wald
 from rlite.formula.frame import model_frame
-from rlite.formula.inference import estimates_of, residual_df
+from rlite.formula.inference import cases_less_coefficients, estimates_of, residual_df
 from rlite.formula.matrices import as_columns
 from rlite.formula.terms import make_formula, read_terms, sum_of, terms_of
 from rlite.library.api import (
@@ -164,7 +164,9 @@ def waldtest(
     if len(fits) > 2 and vcov is not None and not isinstance(vcov, Function):
         raise RError("to compare more than 2 models `vcov' needs to be a function")
     df, statistics = np.array([_wald_step(r, pair, vcov) for pair in pairwise(fits)]).T
-    left = np.array([residual_df(r, fit) for fit in fits], dtype=np.float64)
+    left = np.array(
+        [residual_df(r, fit) or cases_less_coefficients(r, fit) for fit in fits], dtype=np.float64
+    )
     return _table("Wald test", _wald_columns(left, df, statistics, test), _described(r, fits, name))
 
 
