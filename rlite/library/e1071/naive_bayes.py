@@ -39,7 +39,7 @@ from rlite.runtime.factors import as_factor, factor_codes, levels_of, make_facto
 from rlite.runtime.frames import row_count
 from rlite.runtime.language import called
 from rlite.runtime.ordering import match
-from rlite.runtime.values import NA_REAL, Array, Call, Character, Logical, RList, Symbol
+from rlite.runtime.values import NA_REAL, Array, Call, Character, Logical, RList, Symbol, length
 
 generic(__name__, "naiveBayes(x, ...)")
 
@@ -77,6 +77,8 @@ def _fit(x: RList, y: Value, name: str, laplace: float, call: Call) -> Value:
     factor = as_factor(y)
     if len(factor) != row_count(x):
         raise RError("all arguments must have the same length")
+    if any(length(column) != len(factor) for column in x):
+        raise RError("each predictor must be a single column")
     classes, levels = factor_codes(factor), levels_of(factor)
     counts = np.bincount(classes[classes >= 0], minlength=len(levels))
     tables = {key: _conditional(v, classes, levels, [name, key], laplace) for key, v in x.items()}
