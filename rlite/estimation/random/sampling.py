@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from rlite.estimation.hashing import key_firsts
 from rlite.estimation.kernels import Floats, Ints, Kernel, kernel
 from rlite.estimation.random.stream import BLOCK, RandomStream
 
@@ -111,10 +112,16 @@ def random_rank_sum(stream: RandomStream, pool: Ints, dealt: Ints, rounding: boo
 
 def without_repeats(stream: RandomStream, n: int, size: int) -> Ints:
     """Draw with replacement and discard repeats, which needs no table of the population."""
-    seen: dict[int, None] = {}
-    while len(seen) < size:
-        seen |= dict.fromkeys(with_replacement(stream, n, size - len(seen)).tolist())
-    return np.fromiter(seen, np.int64, size)
+    drawn = with_replacement(stream, n, size)
+    if size <= _LARGE_SAMPLE and len(set(drawn.tolist())) == size:
+        return drawn
+    seen = np.sort(drawn := drawn.take(key_firsts(drawn)))
+    later: dict[int, None] = {}
+    while wanted := size - len(drawn) - len(later):
+        more = with_replacement(stream, n, wanted)
+        is_new = seen.take(seen.searchsorted(more), mode="clip") != more
+        later |= dict.fromkeys(more[is_new].tolist())
+    return np.append(drawn, np.fromiter(later, np.int64, len(later)))
 
 
 def without_replacement(stream: RandomStream, n: int, size: int) -> Ints:

@@ -100,9 +100,9 @@ def _shell_order(codes: Array) -> Array:
     return places[:count]
 
 
-def _rows_by_rank(ranks: Array, sizes: Array, keeps_lone: bool) -> Array:
+def _rows_by_rank(ranks: Array, sizes: Array, shows_lone: bool) -> Array:
     """`_shell_order`; in one pass if no ties matter. `sizes` counts the ranks from 1."""
-    if (sizes > 1).any() or (keeps_lone and len(ranks) > len(sizes)):
+    if (sizes > 1).any() or (shows_lone and len(ranks) > len(sizes)):
         return _shell_order(ranks)
     places = np.empty(int(ranks.max(initial=0)) + 1, np.int32)
     places[ranks] = np.arange(len(ranks), dtype=np.int32)
@@ -112,7 +112,7 @@ def _rows_by_rank(ranks: Array, sizes: Array, keeps_lone: bool) -> Array:
 
 
 def _matching_rows(
-    codes: Array, split: int, usable: Array, kept: tuple[bool, bool]
+    codes: Array, split: int, usable: Array, kept: tuple[bool, bool], sort: bool
 ) -> tuple[Array, Array, Array, Array]:
     """The rows of x and of y that pair up, and those of each that have no partner."""
     sides = codes[:split], codes[split:]
@@ -120,7 +120,11 @@ def _matching_rows(
     shared = usable & (counts[0] > 0) & (counts[1] > 0)
     ranks = (np.cumsum(shared) * shared).astype(np.min_scalar_type(len(shared)))
     x_sizes, y_sizes = sizes = [count[shared] for count in counts]
-    left, right = map(_rows_by_rank, (ranks.take(side) for side in sides), sizes, kept)
+    # The order of lone rows shows unless they are dropped, or are to be sorted by distinct keys.
+    shows = [
+        own and not (sort and n.max(initial=0) < 2) for own, n in zip(kept, counts, strict=True)
+    ]
+    left, right = map(_rows_by_rank, (ranks.take(side) for side in sides), sizes, shows)
     x_alone, y_alone = len(left) - x_sizes.sum(), len(right) - y_sizes.sum()
     if (y_sizes == 1).all():
         return left[x_alone:], right[y_alone:].repeat(x_sizes), left[:x_alone], right[:y_alone]
@@ -148,7 +152,12 @@ def _suffixed(
 
 def _pair_order(r: Evaluator, distinct: list[Vector], codes: Array, rows: Array) -> Array:
     """Matched pairs sort by their key; several keys sort as one string."""
+    has_few_ties = len(rows) <= len(distinct[0])
+    if has_few_ties:
+        distinct = [take(key, codes.take(rows).astype(np.intp)) for key in distinct]
     text = distinct[0] if len(distinct) == 1 else as_vector(r.call("paste", *distinct, sep="\r"))
+    if has_few_ties:
+        return order([text])
     ranks = np.empty(len(text), dtype=np.int32)
     ranks[order([text])] = np.arange(len(text))
     return order([Integer(gathered(ranks.take(codes), rows))])
@@ -172,7 +181,8 @@ def _paired_rows(
     """`_matching_rows`, with the lone ones of the `kept` sides; without any, pairs are sorted."""
     codes, first = row_codes(keys)
     codes, keys[:] = codes.astype(np.int32), [take(key, first) for key in keys]
-    x_rows, y_rows, *alone = _matching_rows(codes, split, match(keys[0], incomparables) < 0, kept)
+    usable = match(keys[0], incomparables) < 0
+    x_rows, y_rows, *alone = _matching_rows(codes, split, usable, kept, sort)
     alone = [rows[: len(rows) * is_kept] for rows, is_kept in zip(alone, kept, strict=True)]
     if sort and not any(map(len, alone)):
         places = _pair_order(r, keys, codes, x_rows)

@@ -108,6 +108,8 @@ def _read_digits(base: int, text: JoinedText) -> Array | None:
     """The integers of a joined text, if each is a few digits that suit the base."""
     (begins, ends), digits = text.bounds, text.codes - text.codes.dtype.type(ord("0"))
     longest = int((sizes := ends - begins).max())
+    if not base and not ((digits.take(begins) == 0) & (sizes > 1)).any():  # none has a prefix
+        base = 10
     if not base or base**longest > MAX_INTEGER or not sizes.all():
         return None
     if np.count_nonzero(digits < min(base, 10)) != sizes.sum():
