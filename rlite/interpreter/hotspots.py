@@ -42,6 +42,7 @@ _LONGEST_RUN = 0.02  # for a round may come to cost more than the evaluator's
 _FASTEST_GROWTH = _ENTRIES_IN_A_RUN = 16
 _MOST_PATIENCE = 2**13  # calls
 _SPEED_UP = 30  # of machine code, roughly
+_HASTE = 3  # how many times as long it may take until it is optimised
 _SAMPLE = 32  # calls
 
 
@@ -170,10 +171,10 @@ class Loop(Hotspot):
             self.seconds, self.pace = self.seconds + steady * size, spent / size
             position, self.rounds, self.wait = position + size, self.rounds + size, self.wait - size
             ahead = steady * (self.rounds if sequence is _ENDLESS else left - size)
-            if self.failures or self.programs:  # until then, machine code may take the kernels over
-                foresee(ahead, spent)
             if steady and not self.is_hopeless:
                 self.consider(r, ahead, self.runner, self.call, env, sequence)
+            if self.failures or self.programs:  # until then, machine code may take the kernels over
+                foresee(ahead, spent)
 
     def _advance(self, r: Machine, env: Environment, sequence: Any, position: int) -> int:
         """Let machine code run, for longer each time that it has done better than the evaluator."""
@@ -183,9 +184,10 @@ class Loop(Hotspot):
             if (reached := program.advance(r, env, sequence, range(position, stop))) is not None:
                 total = _clock(r) - started
                 spent = program.seconds if reached == stop < len(sequence) else total
-                if (program.reached - position) * self.pace > GAIN * spent:
-                    if reached == stop and sequence is not _ENDLESS:
-                        program.improve(spent * (len(sequence) - stop) / (stop - position))
+                saved = (program.reached - position) * self.pace
+                if reached == stop and sequence is not _ENDLESS and _HASTE * saved > GAIN * spent:
+                    program.improve(spent * (len(sequence) - stop) / (stop - position))
+                if saved > GAIN * spent:
                     growth = _growth(spent, total - spent, program.is_improving)
                 elif program.shared.heap and reached == stop:  # a later try may have long lists
                     self.programs.remove(program)

@@ -113,3 +113,4 @@ nchar(c(a = "12"))
 nchar(c(a = "12", b = "3"))
 toupper(matrix(c("12", "3"), 1))
 substr(matrix(c("12", "3"), 1), 1, 1)
+(0 * -i)^-1

@@ -125,7 +125,7 @@ FORMS = {
         lapply(<bag>, function(x) <any>); lapply(<bag>, rev); lapply(<vec>, seq_len); replicate(2, <any>, simplify = FALSE); planted(<vec>); insert(root, <num>); local_copy(<any>); as.list(named); <item>""",
     "item": """bag[[at]]; runs[[at]]; nest[[1]]
         <bag>[[<at>]]; <bag>[[1]][[<at>]]; queue[[<at>]]$need; <bag>$left; unlist(<bag>); lengths(<bag>); length(<bag>); leaves(<bag>); keys(planted(<vec>)); keys(root); push(<any>); is.null(<item>)
-        is.list(<item>); is.numeric(<item>); sapply(<bag>, length); Reduce(`+`, <bag>); names(<bag>); guarded(<num>); try(<vec>, silent = TRUE); with(as.list(c(named, z = <num>)), b * z); c(named, y = <vec>, <vec>)
+        is.list(<item>); is.numeric(<item>); sapply(<bag>, length); Reduce(`+`, <bag>); names(<bag>); guarded(<num>); try(<vec>, silent = TRUE); with(as.list(c(named, z = <num>)), b * z); c(named, y = <vec>, <vec>); c(y = c(<num>, a), c(k, 2), z = <num>)
         Map(function(x, y) x + y, <vec>, <vec>); Filter(function(x) x > <num>, <vec>); Filter(length, <bag>); Filter(is.numeric, <bag>); do.call(c, <bag>); do.call(rbind, <bag>); do.call("cbind", lapply(<vec>, function(z) <vec> * z))
         Reduce(`+`, <vec>, accumulate = TRUE); Reduce(max, <vec>, <any>, accumulate = TRUE); named[group[<at>]]; v[other]; as.integer(<words>); m[other[at], <at>]; orders(n[1:at]); piled(n[1:at]); moves(at, <any>); do.call(cbind, grids); do.call(rbind, list(<mat>, <mat>)); do.call(c, lapply(runs, list))
         seen[1 + (mark(1) > 0)]; seen[c(1, mark(1) * 0 + 1)] + seen[1]; v[length(jump())]; v[late(1, length(jump())) * 0 + 2]

@@ -156,7 +156,8 @@ class Operations(Emitter):
             self.require(
                 self.either(self.test("ogt", x, ZERO), self.is_finite(self.real("fadd", x, y)))
             )
-            self.store("double", self.require_number(self.math("pow", x, y)), cell)
+            power = self.math("pow", self.real("fadd", x, ZERO), y)  # R takes -0 for 0
+            self.store("double", self.require_number(power), cell)
         return self.load("double", cell)
 
     def is_finite(self, number: str) -> str:

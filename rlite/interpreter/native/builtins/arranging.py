@@ -40,6 +40,7 @@ from rlite.interpreter.native.statements import Statements
 from rlite.interpreter.native.subscripts import measured
 from rlite.runtime.values import MISSING, Atomic, Call, RList
 
+_FEW_SIZES = frozenset(map(str, range(2, 20)))
 _BLANKS = {"numeric": 0.0, "double": 0.0, "integer": 0, "logical": False, "character": ""}
 
 
@@ -166,6 +167,9 @@ def _joined_names(tags: Any, values: list[Operand]) -> Axes:
         return NO_NAMES
     joined: list[str] = []
     for tag, names, x in zip(tags or [None] * len(values), inner, values, strict=True):
+        if isinstance(x, Items) and names is None and x.size in _FEW_SIZES:
+            joined += [f"{tag}{place}" if tag else "" for place in range(1, int(x.size) + 1)]
+            continue
         is_numbered = isinstance(x, Items) and (not names or (tag and not all(names)))
         if names == UNTRACKED or is_numbered or None in (names or ()):
             return (UNTRACKED,)
