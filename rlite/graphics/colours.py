@@ -13,6 +13,7 @@ from rlite.runtime.errors import RError
 from rlite.runtime.values import Array
 
 BLACK, WHITE, TRANSPARENT = 0x000000FF, 0xFFFFFFFF, 0xFFFFFF00
+_CODES = r"(?:#[0-9A-Fa-f]{6} )++|(?:#[0-9A-Fa-f]{8} )++"
 DEFAULT_PALETTE = (
     BLACK, 0xDF536BFF, 0x61D04FFF, 0x2297E6FF, 0x28E2E5FF, 0xCD0BBCFF, 0xF5C710FF, 0x9E9E9EFF,
 )  # fmt: skip
@@ -51,6 +52,14 @@ def parse_colour(text: str | None) -> Colour:
     if len(digits) < 6:
         digits = "".join(digit * 2 for digit in digits)
     return int(digits.ljust(8, "F"), 16)
+
+
+def parse_codes(texts: list[str | None]) -> list[Colour] | None:
+    """`parse_colour` of each, if all are codes of six digits or all of eight; else None."""
+    if not all(texts) or not re.fullmatch(_CODES, joined := " ".join(filter(None, texts)) + " "):
+        return None
+    data = bytes.fromhex(joined.replace("#", "").replace(" ", "FF" if joined[7] == " " else ""))
+    return np.frombuffer(data, ">u4").tolist() if len(data) == 4 * len(texts) else None
 
 
 def colour_name(colour: Colour) -> str:

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from rlite.graphics.colours import TRANSPARENT, parse_colour
+from rlite.graphics.colours import TRANSPARENT, parse_codes, parse_colour
 from rlite.graphics.devices import Devices
 from rlite.graphics.display import Colour
 from rlite.graphics.labels import Label, Maths
@@ -33,6 +33,7 @@ from rlite.runtime.values import (
 )
 
 Size = Annotated[int, Between(0, 10**6)]  # of colours, of steps along a curve, and the like
+_MANY_COLOURS = 500
 
 
 def _flat(value: Any) -> Any:
@@ -111,6 +112,8 @@ def colours(value: Any, default: Colour = TRANSPARENT) -> list[Colour]:
         return [default]
     if isinstance(vector, Character):
         texts = vector.data.tolist()
+        if len(texts) > _MANY_COLOURS and (codes := parse_codes(texts)):
+            return codes
         known = {text: _text_colour(text) for text in dict.fromkeys(texts)}
         return [known[text] for text in texts]
     if not isinstance(vector, Atomic):

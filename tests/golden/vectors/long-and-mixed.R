@@ -9,3 +9,5 @@ t <- c(paste0("$", 1:400), "Inf", " 1e5 ", "0x1A", "NA", NA, "", "nan", "infinit
 a <- array(1:120, 2:5); print(a[, 2, c(3, 1), 5]); print(a[2, 2, 1, ]); print(a[, , 0, 1]); print(a[, 3, , 2, drop = FALSE])
 u <- c(rnorm(9000), NA, Inf, -Inf, 0); for (k in c(3, 60, 300, 5000)) { b <- sort(c(0, rnorm(k))); print(c(sum(findInterval(u, b), na.rm = TRUE), sum(findInterval(u, b, left.open = TRUE), na.rm = TRUE), sum(approx(b, seq_along(b), u)$y, na.rm = TRUE))) }
 print(embed(cbind(1:4, 5:8), 2)); print(ar(lh)$resid[1:6])
+codes <- rgb(runif(600), runif(600), runif(600))
+for (v in list(codes, tolower(paste0(codes, "8A")), c(codes, "#11223344"), c(codes, NA, "red"))) print(rowSums(col2rgb(v, TRUE)))
