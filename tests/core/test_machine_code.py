@@ -363,6 +363,7 @@ def test_corner_cases_agree(shared_r, machine_runs, monkeypatch):
         "cz <- cz^2 / 4 + 1i",
         "a <- grow(report(v), i)",
         "out <- piled(1:3)",
+        "w <- d$f[i %% 4 + 1]; s <- sample(other); m[other[1], 1] <- max(table(s, d$f)) + (w == 'a')",
         "a <- tryCatch({ w <- v * i; if (sum(w) < 0) stop('low'); sum(w) }, error = function(e) 0)",
         "word <- sprintf('%d is %s', i, local({ k <- i; do.call(naming, list(k)) }))",
         "cz <- 0; while (Mod(cz) < 2) cz <- cz^2 + 1 + 1i",

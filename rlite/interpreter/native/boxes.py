@@ -91,7 +91,7 @@ def box(w: Expressions, expr: Any, key: str | None = None) -> Scalar:
     items = items if items.store or isinstance(x, Scalar) else w.copied(items)  # it may box too
     with w.when(w.negated(w.is_within(x.tag, NULL))):
         w.check("slt", start := w.field(heap, LENGTH), str(_LARGEST_HEAP))
-        w.check("ne", w.code(x.tag), str(FACTOR.least))
+        w.require(w.negated(w.is_within(x.tag, FACTOR)))
         if items.dims:
             w.check("sgt", items.dims[0], "0")
         shape = w.shared.shapes.setdefault(x.axes, len(w.shared.shapes))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -201,11 +201,11 @@ def attrs_for(axes: Axes, dims: tuple[int, ...]) -> Attrs | None:
 
 
 class Coding:
-    """Turns elements into doubles and back. All factors in one run must have the same levels."""
+    """Turns elements into doubles and back."""
 
     def __init__(self, codes: dict[str, int], pool: Pool | None = None) -> None:
         self.codes = codes  # of strings; more are added as they are met
-        self.factor: Attrs | None = None
+        self.factors: dict[tuple[str, ...], Attrs] = {}  # by their levels
         self._ranks = self._meant = np.empty(0)
         self._ranked: object = None  # what the ranks depend on
         self._listed = string_array([None])
@@ -220,12 +220,14 @@ class Coding:
         numbers = map(self.codes.setdefault, texts, iter(self.codes.__len__, None))
         return np.fromiter(numbers, np.float64, len(texts))
 
-    def takes(self, x: Atomic) -> bool:
-        """Whether a factor can join the run."""
-        self.factor = self.factor or x.attrs
-        levels = as_strings(x.attr("levels")).tolist()
-        is_plain = None not in levels and len(set(levels)) == len(levels)
-        return is_plain and levels == as_strings((self.factor or {})["levels"]).tolist()
+    def factor_code(self, x: Atomic) -> int | None:
+        """That of the tag for its levels; None if the factor cannot join the run."""
+        levels = tuple(as_strings(x.attr("levels")).tolist())
+        if None in levels or len(set(levels)) < len(levels):
+            return None
+        self.factors.setdefault(levels, x.attrs or {})
+        code = FACTOR.least + [*self.factors].index(levels)
+        return code if code <= FACTOR.most else None
 
     def numbers_of(self, x: Any) -> Array:
         """A new array."""
@@ -245,14 +247,20 @@ class Coding:
         return x.data.copy() if isinstance(x, Double) else as_doubles(x)
 
     def level_numbers(self) -> Array:
-        return self._text_numbers(as_strings((self.factor or {}).get("levels")).tolist())
+        """Of all the sets of levels, one after another."""
+        return self._text_numbers([*chain(*self.factors)])
+
+    def level_starts(self) -> Array:
+        """Where each set starts among those, and then the end."""
+        return np.cumsum([0.0, *map(len, self.factors)])
 
     def level_positions(self) -> Array:
-        """For each string's number, its place among the levels, counted from one."""
-        numbers = self.level_numbers().astype(np.intp)
-        positions = np.zeros(len(self.codes))
-        positions[numbers] = np.arange(1, len(numbers) + 1)
-        return positions
+        """For each string's number, its place in each set of levels, counted from one."""
+        sets = [self._text_numbers([*levels]).astype(np.intp) for levels in self.factors]
+        positions = np.zeros((len(self.codes), len(sets)))
+        for place, numbers in enumerate(sets):
+            positions[numbers, place] = np.arange(1, len(numbers) + 1)
+        return positions.ravel()
 
     def ranks(self) -> Array:
         """Of the strings, when sorted. "NaN" has none, as a table leaves it out."""
@@ -291,8 +299,9 @@ class Coding:
         places = np.where(np.isnan(numbers), -1, numbers).astype(np.intp)
         if code == TEXT.least:
             return Character(self._texts(places))
-        table = np.append(self.level_positions(), Integer.na).astype(Integer.dtype)
-        return Integer(table.take(places), self.factor)
+        positions = self.level_positions()[code - FACTOR.least :: len(self.factors)]
+        table = np.append(positions, Integer.na).astype(Integer.dtype)
+        return Integer(table.take(places), [*self.factors.values()][code - FACTOR.least])
 
     def value_of(self, numbers: Array, code: int, axes: Axes, dims: Sequence[int] = ()) -> Value:
         if code == NULL.least:

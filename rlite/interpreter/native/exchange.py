@@ -32,6 +32,7 @@ from rlite.interpreter.native.operands import (
     TEXT,
     UNSET,
     Form,
+    Tag,
 )
 from rlite.interpreter.native.places import Counted, Finder, Found, Place
 from rlite.interpreter.native.spelling import Pool
@@ -102,7 +103,7 @@ class Exchange:
             return False
         if (pool := self.coding.pool) or len(self.coding.codes) > _MOST_TEXTS:
             self.coding, self._coded = Coding(dict(self.shared.texts), pool), {}
-        self.coding.factor = None
+        self.coding.factors = {}
         if self.shared.facts.boxes:
             boxes = partial(self.elements, self.shared.heap)
             self.coding.heap = Heap(self.coding, self.shared.shapes, boxes)
@@ -143,7 +144,10 @@ class Exchange:
     def _form(self, value: Any) -> Form | None:
         is_boxed = type(value) is RList and self.shared.facts.boxes
         form = held_form(value) if is_boxed else vector_form(value)
-        return None if form and form.tag is FACTOR and not self.coding.takes(value) else form
+        return form if form and self._code(form, value) is not None else None
+
+    def _code(self, form: Form, value: Any) -> Any:
+        return self.coding.factor_code(value) if form.tag is FACTOR else form.tag.least
 
     def put(self, variable: Variable, value: Any) -> bool:
         start, form = variable.start, variable.form
@@ -160,7 +164,8 @@ class Exchange:
             found = self._form(value)
             if found is None or found.axes != form.axes or len(value) != 1:
                 return False
-            tag, value = found.tag, self.coding.numbers_of(value).item()
+            code = self._code(found, value)
+            tag, value = Tag(code, code), self.coding.numbers_of(value).item()
         elif form.axes != NO_NAMES:
             return False
         elif tag is TEXT:
@@ -179,7 +184,7 @@ class Exchange:
             data = self._codes_of(start, x) if found.tag is TEXT else np.ascontiguousarray(x.data)
         self.held[start] = data
         self._point(start, data, len(data))
-        self.words[start + TAG] = found.tag.least
+        self.words[start + TAG] = self._code(found, x)
         if len(found.axes) > 1:
             self.words[start + ROWS], self.words[start + COLUMNS] = x.dim
         return True

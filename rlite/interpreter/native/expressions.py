@@ -221,6 +221,20 @@ class Expressions(Assigning):
             (self.negated(is_decided), lambda: self.logical(self.condition(right))),
         )
 
+    def _equality(self, op: str, left: Any, right: Any) -> Operand:
+        x, y = (self.data(arg, LOGICAL, FACTOR) for arg in (left, right))
+        if x.tag.least >= TEXT.least and type(right) in (int, float) and right in range(1000):
+            y = self.constant(str(int(right)))  # as in `group == 1`
+        are_factors = self.both(*[self.is_within(each.tag, FACTOR) for each in (x, y)])
+        if are_factors != FALSE:  # whose levels must be the same
+            are_alike = self.holds("eq", self.code(x.tag), self.code(y.tag))
+            self.require(self.either(self.negated(are_factors), are_alike))
+        are_numbers = [self.is_within(each.tag, LOGICAL, DOUBLE) for each in (x, y)]
+        self.require(
+            self.select(are_numbers[0], "i1", are_numbers[1], self.negated(are_numbers[1]))
+        )
+        return self.each(partial(self.binary, op), x, y)
+
     def _in_order(self, op: str, x: Operand, y: Operand) -> Operand:
         if min(x.tag.most, y.tag.most) < TEXT.least:
             return self.each(partial(self.binary, op), self.numbers(x), self.numbers(y))
@@ -248,18 +262,7 @@ class Expressions(Assigning):
             formals = dict(args[0].items()) if isinstance(args[0], RList) else {}
             return Known(closures.Lambda(formals, args[1]), scope=self.scope)
         if op in ("==", "!="):
-            x, y = (self.data(arg, LOGICAL, FACTOR) for arg in args)
-            if (
-                x.tag.least >= TEXT.least
-                and type(args[1]) in (int, float)
-                and args[1] in range(1000)
-            ):
-                y = self.constant(str(int(args[1])))  # as in `group == 1`
-            are_numbers = [self.is_within(each.tag, LOGICAL, DOUBLE) for each in (x, y)]
-            self.require(
-                self.select(are_numbers[0], "i1", are_numbers[1], self.negated(are_numbers[1]))
-            )
-            return self.each(partial(self.binary, op), x, y)
+            return self._equality(op, *args)
         if op in KERNELS or op == "!":
             operation = self.unary if len(args) == 1 else self.binary
             values = [unlabelled(self.unchecked(arg)) for arg in args]

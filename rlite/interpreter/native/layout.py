@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from rlite.interpreter.native.conversion import Coding
 from rlite.interpreter.native.operands import (
     ADDRESS,
     CHANGED,
@@ -155,7 +154,6 @@ class Layout:
         self.unbound: set[Symbol] = set()  # names that R code must not have given a function
         self.own: set[Place] = set()  # lists that are changed, which must not be from further out
         self.routines: dict[tuple[Any, ...], int] = {}  # the word for each one's address
-        self.factors = Coding({})  # only to tell whether they have the same levels
         self.errands: list[Any] = []
         self.dictionaries: dict[Place, Any] = {}
         self.inheriting: set[Place] = set()  # those of them whose enclosures are searched too

@@ -24,6 +24,10 @@ class Tag(NamedTuple):
     most: int
     registers: frozenset[str] = frozenset()
 
+    @property
+    def is_factor(self) -> bool:
+        return FACTOR.least <= self.least <= self.most <= FACTOR.most
+
     def __or__(self, other: Tag) -> Tag:
         least, most = max(self.least, other.least), max(self.most, other.most)
         return Tag(least, most, self.registers | other.registers if least < most else frozenset())
@@ -31,7 +35,8 @@ class Tag(NamedTuple):
 
 # A factor is held as its labels. It can only be subscripted, sampled, compared and passed on.
 # So can a list, which is held as handles (`boxes.py`).
-UNSET, NULL, LOGICAL, INTEGER, DOUBLE, TEXT, FACTOR, LIST = (Tag(code, code) for code in range(8))
+UNSET, NULL, LOGICAL, INTEGER, DOUBLE, TEXT = (Tag(code, code) for code in range(6))
+FACTOR, LIST = Tag(6, 21), Tag(22, 22)  # each set of levels in a run has a code of its own
 ANY, ANY_OR_LIST = Tag(UNSET.least, FACTOR.most), Tag(UNSET.least, LIST.most)
 
 # Names are known while the code is written. A value whose names are not may be used, but not kept.

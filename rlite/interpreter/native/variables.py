@@ -34,6 +34,7 @@ from rlite.interpreter.native.operands import (
     Record,
     Scalar,
     Store,
+    Tag,
     UnsupportedError,
 )
 from rlite.interpreter.native.places import Found, LongView, Place
@@ -191,7 +192,7 @@ class Variables(ClosureVariables):
             if is_boxed:
                 note_list(shared, value)
             shared.converted += cost_of_texts(value) if form.tag == TEXT else 0
-            if form.tag == FACTOR and not shared.factors.takes(value):
+            if form.tag is FACTOR and Coding({}).factor_code(value) is None:
                 raise UnsupportedError
             is_short = value is None or (length(value) == 1 and len(form.axes) == 1)
             if (
@@ -247,16 +248,29 @@ class Variables(ClosureVariables):
 
         return self.each(one, x)
 
-    def levels(self) -> Items:
-        """The numbers of the strings that are the levels of every factor."""
-        return self.coded(Coding.level_numbers)
+    def levels(self, tag: Tag) -> Items:
+        """The numbers of the strings that are a factor's levels."""
+        numbers, starts = self.coded(Coding.level_numbers), self.coded(Coding.level_starts)
+        ends = [self.count_by("sub", self.code(tag), str(FACTOR.least - n)) for n in (0, 1)]
+        start, end = (self.whole(starts.at(place)) for place in ends)
+
+        def at(position: str) -> str:
+            return numbers.at(self.count_by("add", start, position))
+
+        return Items(self.count_by("sub", end, start), at, DOUBLE, is_checked=True)
 
     def codes(self, x: Any) -> Any:
         """A factor as its integers, none of which may be NA; any other value as it is."""
-        if getattr(x, "tag", None) != FACTOR:
+        if isinstance(x, Known) or not x.tag.is_factor:
             return x
-        table = self.coded(Coding.level_positions)
-        return self.each(lambda label: Scalar(table.at(self.whole(label.number)), INTEGER), x)
+        table, own = self.coded(Coding.level_positions), self.code(x.tag)
+        count = self.count_by("sub", self.coded(Coding.level_starts).size, "1")
+
+        def one(label: Scalar) -> Scalar:
+            row = self.count_by("add", self.count_by("mul", self.whole(label.number), count), own)
+            return Scalar(table.at(self.count_by("sub", row, str(FACTOR.least))), INTEGER)
+
+        return self.each(one, x)
 
     def store_of(self, variable: Variable) -> Store:
         return Store(self.word(variable.start), variable.form)

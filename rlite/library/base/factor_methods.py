@@ -248,7 +248,7 @@ def factor_operator(dispatch: Dispatch, e1: Value, e2: Value | Missing) -> Value
         left, right = levels_of(e1).tolist(), levels_of(e2).tolist()
         if left == right:
             return compare(operator, Integer(as_integers(e1)), Integer(as_integers(e2)))
-        if set(left) != set(right):
+        if set(left) != set(right) and length(e1) != 1:  # as in R, one label meets any
             raise RError("level sets of factors are different")
     elif isinstance(e1, Integer) and is_factor(e1) and isinstance(e2, (int, float)) and e2 == e2:
         return _compared_with_label(e1, as_strings(e2)[0], operator == "==")

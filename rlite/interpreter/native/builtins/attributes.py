@@ -232,8 +232,7 @@ def _picked_names(w: Statements, expr: Any) -> Operand | None:
 @writes("levels nlevels", "x")
 def _levels(w: Expressions, name: str, x: Any) -> Operand:
     w.shared.require_unbound("levels.factor")
-    w.checked(w.as_items(w.data(measured(w, x), FACTOR, FACTOR)))
-    levels = w.levels()
+    levels = w.levels(w.checked(w.as_items(w.data(measured(w, x), FACTOR, FACTOR))).tag)
     return w.integer(levels.size) if name == "nlevels" else w.lent(levels)._replace(tag=TEXT)
 
 

@@ -172,7 +172,7 @@ def _among_columns(w: Statements, expr: Any, data: Any, columns: tuple[str, ...]
 
 def _columns(w: Statements, x: Items) -> tuple[Items, str]:
     """Those of one variable, and how many they are. Any coding of a factor gives the same fit."""
-    if x.tag != FACTOR:
+    if not x.tag.is_factor:
         return w.narrowed(x, INTEGER, DOUBLE)._replace(tag=DOUBLE), "1"
     code = "stopifnot(!is.na(x)); unique(x)[-1]"
     levels = w.lent(w.as_items(closures.written_as(w, code, x=x._replace(tag=DOUBLE))))
@@ -211,7 +211,7 @@ def _assembled(w: Statements, model: Model, values: list[Any]) -> Design:
     for x in filter(None, values):
         w.check("eq", x.size, rows)
     blocks = [_columns(w, x._replace(size=rows)) for x in values[1:]]
-    has_factor = any(x.tag == FACTOR for x in values[1:])
+    has_factor = any(x.tag.is_factor for x in values[1:])
     if has_factor and not model.is_marginal:
         raise UnsupportedError
     parts = [Items(rows, lambda _: ONE, DOUBLE)] * model.has_intercept

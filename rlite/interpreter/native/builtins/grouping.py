@@ -110,7 +110,7 @@ def _groups(w: Statements, expr: Any) -> _Groups:
     levels = w.choice(
         (w.is_within(x.tag, LOGICAL, DOUBLE), of_numbers),
         (w.is_within(x.tag, TEXT), of_texts),
-        (w.is_within(x.tag, FACTOR), w.levels),
+        (w.is_within(x.tag, FACTOR), lambda: w.levels(x.tag)),
     )
     return _Groups(codes, w.lent(w.as_items(levels)), x.tag)
 

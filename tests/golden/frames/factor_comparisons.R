@@ -1,0 +1,13 @@
+# One label can be compared with a factor of other levels, but only from the left.
+f <- factor(c("a", "b", "c"))
+g <- factor(c("b", "a", "a"))
+h <- factor(c("x","y","z", NA))
+o <- as.ordered(f)
+p <- as.ordered(g)
+shown <- function(e) cat(deparse(substitute(e)), ":", tryCatch(deparse(e), error = function(e) "err"), "\n")
+shown(f[1] == g[2])
+shown(f[1] != g)
+shown(f == g[1])
+shown(h[4] == f)
+shown(o[1] == p)
+shown(o[1] < p[1])
