@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -71,7 +72,8 @@ def _portable_family(r: Evaluator, family: RList) -> RList:
 class _Writer:
     def __init__(self, r: Evaluator, output: wire.BinaryOutput | wire.TextOutput) -> None:
         self.r, self.output = r, output
-        self.pieces: list[bytes] = []
+        self.data = io.BytesIO()
+        self.write = self.data.write
         self.references: dict[Any, int] = {}
         self.string = output.string
         spellings: dict[type, tuple[int, Any]] = {
@@ -84,12 +86,12 @@ class _Writer:
         }
 
     def integers(self, *numbers: int) -> None:
-        self.pieces += map(self.output.integer, numbers)
+        self.write(b"".join(map(self.output.integer, numbers)))
 
     def start(self, code: int, attrs: Attrs | None) -> None:
         flags = code | wire.HAS_ATTRIBUTES if attrs else code
         flags |= wire.IS_OBJECT if attrs and "class" in attrs else 0
-        self.pieces.append(self.output.integer(flags))
+        self.write(self.output.integer(flags))
 
     def attributes(self, attrs: Attrs | None) -> None:
         if not attrs:
@@ -121,13 +123,13 @@ class _Writer:
 
     def item(self, value: Any) -> None:
         if (scalar := self.scalars.get(type(value))) is not None:
-            self.pieces.append(scalar[0] + scalar[1](value))
+            self.write(scalar[0] + scalar[1](value))
         elif value is None or value is MISSING:
             self.integers(Code.NULL if value is None else Code.MISSING)
         elif isinstance(value, Symbol):
             if self.is_new(value):
                 self.integers(Code.SYMBOL)
-                self.pieces.append(self.string(value.name))
+                self.write(self.string(value.name))
         elif isinstance(value, Pairlist):
             attrs = {name: item for name, item in (value.attrs or {}).items() if name != "names"}
             self.cells(Code.PAIRLIST, value.items(), attrs)
@@ -151,23 +153,22 @@ class _Writer:
 
     def items(self, items: list[Any]) -> None:
         if (packed := self.output.scalars(items)) is not None:
-            self.pieces.append(packed)
+            self.write(packed)
         else:
             for item in items:
                 self.item(item)
 
     def vector(self, x: Vector) -> None:
         self.start(_VECTOR_CODES[x.kind], x.attrs)
-        self.pieces.append(self.output.integer(len(x)))
+        self.write(self.output.integer(len(x)))
         if isinstance(x, RList):
             self.items((_portable_family(self.r, x) if x.classes == ("family",) else x).data)
         elif isinstance(x, Character):
-            self.pieces.append(self.output.strings(x.data))
+            for piece in self.output.strings(x):
+                self.write(piece)
         else:
             data = np.ascontiguousarray(as_integers(x) if isinstance(x, Logical) else x.data)
-            self.pieces.append(
-                self.output.numbers(data.view("f8") if isinstance(x, Complex) else data)
-            )
+            self.write(self.output.numbers(data.view("f8") if isinstance(x, Complex) else data))
         self.attributes(x.attrs)
 
     def closure(self, function: Closure) -> None:
@@ -197,7 +198,7 @@ class _Writer:
             return
         elif kind in ("package", "namespace"):
             self.integers(Code[kind.upper()], 0, 1)
-            self.pieces.append(self.string(env.label if kind == "package" else package))
+            self.write(self.string(env.label if kind == "package" else package))
         else:
             self.integers(Code.ENVIRONMENT, "" in (env.locks or ()))
             self.item(env.parent)
@@ -220,10 +221,10 @@ def serialize(r: Evaluator, value: Value, mark: str = "X", version: int = 3) -> 
         raise RError(f"version {version} not supported")
     output = wire.TextOutput() if mark == "A" else wire.BinaryOutput(">" if mark == "X" else "<")
     writer = _Writer(r, output)
-    writer.pieces.append(f"{mark}\n".encode())
+    writer.write(f"{mark}\n".encode())
     writer.integers(version, _WRITER_VERSION, _READER_VERSION[version])
     if version == 3:
         writer.integers(5)
-        writer.pieces.append(output.text(b"UTF-8"))
+        writer.write(output.text(b"UTF-8"))
     writer.item(value)
-    return b"".join(writer.pieces)
+    return writer.data.getvalue()

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 import re
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum
 from functools import cache
 from typing import IO, Any, Literal
@@ -15,8 +15,9 @@ import numpy as np
 
 from rlite.files.fields import unescape
 from rlite.runtime.errors import RError
-from rlite.runtime.letters import BLOCK, NUL, Letters, encoded
+from rlite.runtime.letters import BLOCK, Letters, encoded
 from rlite.runtime.number_text import non_finite_text, parse_number
+from rlite.runtime.texts import Texts, texts_of
 from rlite.runtime.values import NA_INTEGER, Array, Character
 
 IS_OBJECT, HAS_ATTRIBUTES, HAS_TAG = 1 << 8, 1 << 9, 1 << 10
@@ -202,8 +203,8 @@ class Output:
             data, flag = encoded(text), 0
         return self.integer(Code.STRING | flag) + self.integer(len(data)) + self.text(data)
 
-    def strings(self, texts: Array) -> bytes:
-        return b"".join(map(self.string, texts.tolist()))
+    def strings(self, x: Character) -> Iterable[bytes]:
+        return map(self.string, x.data.tolist())
 
     def scalars(self, items: list[Any]) -> bytes | None:
         """The items of a list, all at once; None if they must go one by one."""
@@ -216,22 +217,25 @@ class BinaryOutput(Output):
         self.integer = struct.Struct(f"{byte_order}i").pack
         self.double = struct.Struct(f"{byte_order}d").pack
 
-    def strings(self, texts: Array) -> bytes:
-        blocks = (texts[start : start + BLOCK] for start in range(0, len(texts), BLOCK))
-        return b"".join([self._joined(block) or Output.strings(self, block) for block in blocks])
+    def strings(self, x: Character) -> Iterable[bytes]:
+        return super().strings(x) if len(x) < _FEW else self._blocks(texts_of(x))
 
-    def _joined(self, texts: Array) -> bytes | None:
+    def _blocks(self, texts: Texts) -> Iterator[bytes]:
+        is_na = texts.na_mask()
+        for start in range(0, texts.count, BLOCK):
+            part = slice(start, min(start + BLOCK, texts.count))
+            together = self._joined(texts.stretch(part), is_na[part])
+            yield together or b"".join(map(self.string, texts.strings[part].tolist()))
+
+    def _joined(self, joined: str, is_na: Array) -> bytes | None:
         """Many valid strings, joined by gaps into which their flags and sizes then go."""
-        if len(texts) < _FEW:
-            return None
-        is_na = Character(texts).na_mask()
         try:
-            text = (NUL * 8).join(["", *np.where(is_na, "", texts).tolist()]).encode()
+            text = joined[:-1].encode().replace(b"\0", bytes(8))
         except UnicodeEncodeError:
             return None
         data = np.frombuffer(bytearray(text), np.uint8)
         gaps = np.flatnonzero(data == 0)
-        if len(gaps) != 8 * len(texts):
+        if len(gaps) != 8 * len(is_na):
             return None
         starts = gaps[::8]
         flags = np.where(np.maximum.reduceat(data, starts) < 128, ASCII, UTF8) * ~is_na

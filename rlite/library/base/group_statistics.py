@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from rlite.estimation.sorting import lexical_order
+from rlite.estimation.threads import BLOCK, LONG, in_threads
 from rlite.interpreter.builtin import Builtin
 from rlite.interpreter.dispatch import choose_method
 from rlite.library.base.text_values import texts_or_na
@@ -172,8 +174,19 @@ def _is_length_of(code: Value, x: Value) -> bool:
 
 
 def _statistic(name: str, data: Array, sizes: Array) -> Atomic | None:
-    result = _STATISTICS[name](_Runs(data, sizes))
-    return None if result is None else from_array(np.ascontiguousarray(result))
+    statistic = _STATISTICS[name]
+    if len(data) < LONG:
+        result = statistic(_Runs(data, sizes))
+        return None if result is None else from_array(np.ascontiguousarray(result))
+    bounds = np.append(0, sizes.cumsum())
+    firsts = sorted({*bounds.searchsorted(range(0, len(data), BLOCK)).tolist(), len(sizes)})
+
+    def of_some(groups: tuple[int, int]) -> Any:
+        first, end = groups
+        return statistic(_Runs(data[bounds[first] : bounds[end]], sizes[first:end]))
+
+    parts = in_threads(of_some, list(pairwise(firsts)))
+    return None if any(part is None for part in parts) else from_array(np.concatenate(parts))
 
 
 def _running_sums(data: Array, sizes: Array) -> Array:

@@ -219,6 +219,11 @@ def is_unsorted(x: Value, na_rm: bool, strictly: bool) -> Value:
     return bool(np.any(key[1:] <= key[:-1] if strictly else key[1:] < key[:-1]))
 
 
+def _tied_places(ordered: Array) -> Array:
+    """Where an element equals the next."""
+    return (ordered[1:] == ordered[:-1]).nonzero()[0]
+
+
 def _tied_ranks(r: Evaluator, x: Vector, ties: str) -> Array:
     """The ranks of elements of which none is NA."""
     count = len(x)
@@ -226,15 +231,16 @@ def _tied_ranks(r: Evaluator, x: Vector, ties: str) -> Array:
     if ties in ("last", "random"):
         keys.append(as_vector(r.call("runif", count)) if ties == "random" else reverse_count(count))
     places = ordering.order(keys)
-    ranks = np.arange(1, count + 1)
-    if ties in ("average", "min", "max") and count:
-        key = ordering.sort_key(x).take(places)
-        if np.count_nonzero(changes := key[1:] != key[:-1]) < count - 1:
-            edges = np.concatenate((_TRUE, changes, _TRUE)).nonzero()[0]
-            before, last = edges[:-1], edges[1:]
-            shared = last if ties == "max" else before + 1
-            ranks = ((shared + last) / 2 if ties == "average" else shared).repeat(last - before)
-    result = np.empty(count, dtype=np.float64 if ties == "average" else np.int32)
+    is_shared = ties in ("average", "min", "max")
+    tied = _tied_places(ordering.sort_key(x).take(places)) if is_shared else places[:0]
+    ranks = np.arange(1, count + 1, dtype=np.float64 if ties == "average" else np.int32)
+    if len(tied):
+        edges = np.concatenate((_TRUE, tied[1:] - tied[:-1] > 1, _TRUE)).nonzero()[0]
+        first, last = tied.take(edges[:-1]), tied.take(edges[1:] - 1) + 1
+        shared = (first + last) / 2 if ties == "average" else last if ties == "max" else first
+        ranks[last] = shared = shared + 1
+        ranks[tied] = shared.repeat(last - first)
+    result = np.empty_like(ranks)
     result[places] = ranks
     return result
 

@@ -11,3 +11,12 @@ u <- c(rnorm(9000), NA, Inf, -Inf, 0); for (k in c(3, 60, 300, 5000)) { b <- sor
 print(embed(cbind(1:4, 5:8), 2)); print(ar(lh)$resid[1:6])
 codes <- rgb(runif(600), runif(600), runif(600))
 for (v in list(codes, tolower(paste0(codes, "8A")), c(codes, "#11223344"), c(codes, NA, "red"))) print(rowSums(col2rgb(v, TRUE)))
+made <- toupper(c(paste0("é", 1:2e4), NA, "", paste0("a", 1:2e4)))
+for (v in list(made, rev(made), made[rep(19999:20003, 1e4)])) {
+  bytes <- serialize(v, NULL)
+  print(c(length(bytes), sum(as.integer(bytes[-(1:23)])), identical(unserialize(bytes), v)))
+}
+for (ties in c("average", "min", "max")) print(rank(c(3, 1, 3, 2, 2, 2, 9, 0, 0), ties.method = ties))
+cells <- matrix(round(rnorm(3e5), 2), ncol = 6)
+groups <- sample(9000, 3e5, TRUE)
+for (f in list(sd, median, which.max, sum)) print(c(sum(apply(cells, 1, f)), sum(tapply(cells, groups, f))))
