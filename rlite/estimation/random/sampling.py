@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from functools import cached_property
+from math import inf
 
 import numpy as np
 
@@ -133,6 +134,29 @@ def without_replacement(stream: RandomStream, n: int, size: int) -> Ints:
         stream.rounding,
     )
     return result
+
+
+@kernel(lambda stream, columns, best: columns.size)
+def fill_best_columns(stream: RandomStream, columns: Floats, best: Ints) -> None:
+    """Reservoir sampling among each row's near-largest values. Columns count from 1.
+
+    A row with NaN gets the least 32-bit integer.
+    """
+    for row in range(len(best)):
+        size, is_whole = 0.0, True
+        for column in range(len(columns)):
+            value = abs(columns[column, row])
+            is_whole = is_whole and value == value
+            size = value if size < value < inf else size
+        largest, tolerance, ties, chosen = columns[0, row], 1e-5 * size, 1, 0
+        for column in range(1, len(columns) if is_whole else 0):
+            value = columns[column, row]
+            if value > largest + tolerance:
+                largest, ties, chosen = value, 1, column
+            elif value >= largest - tolerance:
+                ties += 1
+                chosen = column if ties * stream.uniform() < 1 else chosen
+        best[row] = chosen + 1 if is_whole else -_LARGEST_INTEGER - 1
 
 
 def is_sparse(n: int, size: int) -> bool:

@@ -30,6 +30,7 @@ from rlite.runtime.values import (
     Attrs,
     Complex,
     Double,
+    Integer,
     Vector,
 )
 
@@ -95,37 +96,20 @@ _declare_totals("rowMeans", "The mean of each row.", by_row=True, is_mean=True)
 _declare_totals("colMeans", "The mean of each column.", by_row=False, is_mean=True)
 
 
-def _random_best(r: Evaluator, columns: Array, is_whole: Array) -> Array:
-    """Reservoir sampling among each row's near-largest values, with draws made row by row."""
-    tolerance = 1e-5 * np.where(np.isfinite(columns), np.abs(columns), 0).max(axis=0)
-    leaders = np.maximum.accumulate(columns)[:-1]
-    if (np.abs(columns[1:] - leaders) > 2 * tolerance).all():  # nothing is drawn
-        return columns.argmax(axis=0)
-    largest, ties = columns[0], np.ones(len(is_whole))
-    rivals = np.ones(columns.shape)  # for a value that may win, how many it is one of
-    for place, values in enumerate(columns[1:], start=1):
-        is_above = values > largest + tolerance
-        is_tied = ~is_above & (values >= largest - tolerance) & is_whole
-        largest, ties = np.where(is_above, values, largest), np.where(is_above, 1, ties + is_tied)
-        rivals[place] = ties * (is_above | is_tied)
-    wins, is_drawn = rivals == 1, rivals.T > 1
-    if count := int(np.count_nonzero(is_drawn)):
-        wins.T[is_drawn] = rivals.T[is_drawn] * as_doubles(r.call("runif", count)) < 1
-    return len(columns) - 1 - wins[::-1].argmax(axis=0)
-
-
 @builtin('max.col(m, ties.method = c("random", "first", "last"))')
 def max_col(r: Evaluator, m: Value, ties_method: Choice) -> Value:
     """For each row, the column that holds its largest value."""
     array = as_matrix(m)
     cells = as_doubles(array).reshape(array.dim or (), order="F")
-    is_whole = np.asarray(~np.isnan(cells).any(axis=1))
     if not cells.shape[1]:
         raise RError("'m' has no columns")
     if ties_method == "random":
-        best = _random_best(r, cells.T, is_whole)
-    elif ties_method == "first":
-        best = cells.argmax(axis=1)
-    else:
-        best = cells.shape[1] - 1 - cells[:, ::-1].argmax(axis=1)
-    return from_array(np.where(is_whole, best + 1, NA_INTEGER))
+        from rlite.estimation.random.sampling import fill_best_columns  # rowSums has no use for it
+        from rlite.runtime.seed import random_stream
+
+        best: Array = np.empty(len(cells), np.int32)
+        fill_best_columns(random_stream(r), np.ascontiguousarray(cells.T), best)
+        return Integer(best)
+    is_last = ties_method == "last"
+    best = cells.shape[1] - cells[:, ::-1].argmax(axis=1) if is_last else cells.argmax(axis=1) + 1
+    return from_array(np.where(np.isnan(cells).any(axis=1), NA_INTEGER, best))

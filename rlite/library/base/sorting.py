@@ -43,6 +43,7 @@ from rlite.runtime.values import (
     length,
 )
 
+_FEW_RANKS = 200  # which two searches find sooner than a scan for ties does
 _TRUE = np.ones(1, dtype=bool)
 _SORTED_AS_STORED = (("factor",), ("table",))
 SortMethod = Literal["auto", "shell", "quick", "radix"]
@@ -228,10 +229,16 @@ def _tied_ranks(r: Evaluator, x: Vector, ties: str) -> Array:
     """The ranks of elements of which none is NA."""
     count = len(x)
     keys = [x := from_array(ordering.sort_key(x)) if isinstance(x, Character) else x]
+    is_shared = ties in ("average", "min", "max")
+    if is_shared and count <= _FEW_RANKS:
+        (ordered := (key := ordering.sort_key(x)).copy()).sort()
+        least, most = ordered.searchsorted(key) + 1, ordered.searchsorted(key, "right")
+        if ties == "average":
+            return (least + most) / 2
+        return (least if ties == "min" else most).astype(np.int32)
     if ties in ("last", "random"):
         keys.append(as_vector(r.call("runif", count)) if ties == "random" else reverse_count(count))
     places = ordering.order(keys)
-    is_shared = ties in ("average", "min", "max")
     tied = _tied_places(ordering.sort_key(x).take(places)) if is_shared else places[:0]
     ranks = np.arange(1, count + 1, dtype=np.float64 if ties == "average" else np.int32)
     if len(tied):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -161,6 +161,15 @@ _declare(
 )
 
 
+@lru_cache(maxsize=4)  # a search or a chain asks of the same counts again and again
+def _multinomial_counts(cells: bytes) -> tuple[list[float], float, list[float]]:
+    """The rounded counts, their sum, and the terms of the log of their multinomial coefficient."""
+    counts = np.trunc(np.frombuffer(cells) + 0.5).tolist()
+    if not (trials := sum(counts)) >= 0 or min(counts) < 0:
+        raise RError("'x' must be non-negative")
+    return counts, trials, [log_factorial(trials), *[-log_factorial(count) for count in counts]]
+
+
 @builtin("dmultinom(x, size = NULL, prob, log = FALSE)")
 def dmultinom(x: Doubles, size: float | None, prob: Doubles, log: bool) -> float:
     """Chance of the counts `x` in the multinomial distribution."""
@@ -169,16 +178,15 @@ def dmultinom(x: Doubles, size: float | None, prob: Doubles, log: bool) -> float
     weights = prob.tolist()
     if not 0 < (total := sum(weights)) < math.inf or min(weights) < 0:
         raise RError("probabilities must be finite, non-negative and not all 0")
-    counts = np.trunc(x + 0.5).tolist()
-    if not (trials := sum(counts)) >= 0 or min(counts) < 0:
-        raise RError("'x' must be non-negative")
+    counts, trials, arrangements = _multinomial_counts(x.tobytes())
     if size is not None and size != trials:
         raise RError("size != sum(x), i.e. one is wrong")
-    chance = log_factorial(trials) + math.fsum(
-        count * (math.log(share) if (share := weight / total) else -math.inf) - log_factorial(count)
+    terms = [
+        count * (math.log(share) if (share := weight / total) else -math.inf)
         for count, weight in zip(counts, weights, strict=True)
         if count
-    )
+    ]
+    chance = math.fsum(terms + arrangements)
     return chance if log else math.exp(chance)
 
 
