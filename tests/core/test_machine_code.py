@@ -202,6 +202,7 @@ FORMS = {
         first(v) <- <num>; diag(m) <- <num>; names(named) <- <words>; { w <- <vec>; <step>; dim(w) <- c(2, 2); <step>; a <- w[1, 2]; rownames(w) <- c("a", "b"); out <- w }
         { s <- NULL; for (j in seq_len(at - 1)) s <- rbind(s, <vec> * j); out <- s }; cube[<at>, , 1] <- <vec>; m[cbind(<vec>, 1)] <- <num>; for (who in people) a <- a + who$age
         runs[[k]][<at>] <- <num>; grids[[k + 1]][<at>, 1] <- grids[[k]][1]; people[[k]]$age <- people[[2]]$age + <num>; numbers[[k]] <- <any>; { k <- 3 - k; runs[[k]][1] <- i }
+        even[<at>, ] <- <vec>[1:2]; wide[at, c('b', 'a')] <- list(<num>, <any>); wide[<at>, -1] <- c(<num>, sum(wide[at, 1:2])); even[at, ] <- unlist(even[<at>, 2:1]); a <- max(wide[<index>, -3]) + as.numeric(even[<index>, ])[2]; d[at, 1:2] <- list(<num>, <word>)
         even[<at>, <at>] <- <num>; even[[<word>]][2] <- <num>; wide[1, at] <- <num>; labelled[<at>, <word>, "x"] <- <num>; if (named[<word>] > <vec>) a <- i; a <- ncol(wide) + length(d)
         { w <- <table>; <step>; a <- max(w) }; { w <- d[<index>, ]; a <- sum(w$u) + nrow(w); <step> }; { w <- wide[sample(4, 3, TRUE), ]; s <- w$b; a <- with(w, sum(a)) }
         { w <- table(<vec>); <step>; s <- w / <num>; a <- s[[1]] }; { w <- t.test(<vec>, rnorm(3)); <step>; a <- w$p.value }; if (i %% 3 == 0) { w <- rle(<vec>); k <- length(w$values) }
@@ -363,6 +364,7 @@ def test_corner_cases_agree(shared_r, machine_runs, monkeypatch):
         "cz <- cz^2 / 4 + 1i",
         "a <- grow(report(v), i)",
         "out <- piled(1:3)",
+        "even[i %% 4 + 1, ] <- c(i, mean(as.numeric(wide[2, 1:2])))",
         "w <- d$f[i %% 4 + 1]; s <- sample(other); m[other[1], 1] <- max(table(s, d$f)) + (w == 'a')",
         "a <- tryCatch({ w <- v * i; if (sum(w) < 0) stop('low'); sum(w) }, error = function(e) 0)",
         "word <- sprintf('%d is %s', i, local({ k <- i; do.call(naming, list(k)) }))",

@@ -38,6 +38,7 @@ if TYPE_CHECKING:
 _LAZY_IN_ORDER = ("ifelse", "stopifnot", "cbind", "rbind")
 _OF_ELEMENTS = """length seq_along sample sum mean sd median min max as.double as.numeric nrow ncol
     apply rowSums colSums rowMeans colMeans""".split()
+_OF_CELLS = ("as.double", "as.numeric", "unlist", "sum", "min", "max")  # the first three, of a row
 _OF_COLUMNS = ("cor", "cov", "var", "colSums", "colMeans")
 GUARDS = ("tryCatch", "try", "withCallingHandlers", "suppressWarnings", "suppressMessages")
 _NUMBER_CLASSES = "default numeric double integer logical character matrix array".split()
@@ -185,8 +186,17 @@ def _plain(w: Any, name: str, expr: Any) -> Any:
     sample = getattr(getattr(expr, "sample", None), "value", None)
     if getattr(sample, "classes", ()) == ("ts",):
         return unwrapped(w, w.value(expr), name)
-    if type(expr) is not Symbol or not isinstance(x := measured(w, expr), Known):
+    is_part = syntax_of(expr) == "[" and len(expr.args) == 3 and name in _OF_CELLS
+    if type(expr) is not Symbol and not is_part:
         return expr
+    if not isinstance(x := measured(w, expr), Known):
+        return x if is_part else expr
+    if name in _OF_CELLS and (names := column_names(x.value)):
+        columns = [w.data(call_of("[[", x, each), INTEGER, DOUBLE) for each in names]
+        if name in ("sum", "min", "max"):
+            w.shared.require_unbound("Summary.data.frame")
+            return w.value(call_of(Known("c"), *columns))
+        return w.value(call_of(Known("c"), *map(w.as_scalar, columns), names=names))
     if name in _OF_COLUMNS and (names := column_names(x.value)):
         columns = [w.narrowed(w.items(call_of("[[", x, each)), INTEGER, DOUBLE) for each in names]
         return w.value(call_of(Known("cbind"), *columns, names=names))
@@ -199,7 +209,8 @@ def _by_rule(w: Any, name: str | None, expr: Call) -> Any:
     if name not in RULES:
         raise UnsupportedError
     sample = expr.sample and expr.sample.value
-    if (name in _OF_ELEMENTS and expr.args) or (name in _OF_COLUMNS and len(expr.args) == 1):
+    is_alone = name in (*_OF_COLUMNS, *_OF_CELLS) and len(expr.args) == 1
+    if is_alone or (name in _OF_ELEMENTS and expr.args):
         expr = Call(expr.function, (_plain(w, name, expr.args[0]), *expr.args[1:]), expr.names)
     signature, rule = RULES[name]
     given = {**matched(formals := formals_of(signature), expr), ".sample": sample}

@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rlite.interpreter.native.conversion import array_axes, has_extras, identity
+from rlite.interpreter.native.fixed import fixed_choice
 from rlite.interpreter.native.lists import extents, fixed_element, list_element
 from rlite.interpreter.native.operands import (
     FACTOR,
@@ -113,8 +114,6 @@ def _named(w: Expressions, owner: Known, key: Any, op: str) -> Any:
 
 def _rows(w: Expressions, frame: Known, index: Any) -> Known:
     w.require_no_method("[", FRAME, but_ours=True)
-    if len(column_names(frame.value)) < 2:
-        raise UnsupportedError
     if isinstance(own := frame.value, Record):  # whose columns may change before they are read
         frame = Known(own._replace(fields=tuple(map(w.lasting, own.fields))))
     numbers = w.steps("1", "1", w.count_of(call_of(Known("nrow"), frame)))
@@ -131,6 +130,12 @@ def column_names(frame: Any) -> tuple[str, ...]:
         return column_names(frame.frame.value)
     names = tuple(frame.parts) if isinstance(frame, Outcome) else identity(frame)[0] or ()
     return names if all(names) and len(set(names)) == len(names) else ()
+
+
+def chosen_columns(w: Expressions, frame: Any, index: Any) -> tuple[str, ...]:
+    """The names of a data frame's columns, if a subscript picks several that are known now."""
+    names = column_names(getattr(frame, "value", None))
+    return fixed_choice(w, names, index) if len(names) > 1 else ()
 
 
 def set_column(w: Expressions, target: Call, value: Any) -> bool:
@@ -186,8 +191,10 @@ def part(
     is_cell = call.head == "[" and is_table
     if len(exprs) != 1 + is_cell or (call.head == "[" and not is_cell):
         raise UnsupportedError
-    if exprs[-1] is MISSING and classes == FRAME and is_cell and not is_replaced:
-        return _rows(w, owner, exprs[0]), ()
+    if is_cell and not is_replaced and (names := chosen_columns(w, owner, exprs[1])):
+        rows = _rows(w, owner, exprs[0])
+        parts = {name: partial(_named, w, rows, name, "[[") for name in names}
+        return rows if exprs[1] is MISSING else Known(Outcome(parts, FRAME)), ()
     if not is_cell and (counted := fixed_element(w, owner, exprs[0])) is not None:
         return w.member(owner, counted, op), ()
     effects, index = w.shared.effects, w.value(exprs[-1])

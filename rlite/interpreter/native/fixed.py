@@ -70,6 +70,23 @@ def fixed_texts(w: Expressions, expr: Any) -> Names:
     return UNTRACKED if named is UNBOUND else identity(named)[0]
 
 
+def fixed_choice(w: Expressions, names: tuple[str, ...], index: Any) -> tuple[str, ...]:
+    """Those of some names that a subscript is sure to pick, if they are several and distinct."""
+    is_negative = syntax_of(index) == "-" and len(index.args) == 1
+    index = index.args[0] if is_negative else index
+    index = index.args[0] if syntax_of(index) == "(" else index
+    if index is MISSING:
+        return names
+    if (wanted := _constant(w, index)) is MISSING or None in (keys := boxed(wanted).data.tolist()):
+        return ()
+    by_key: dict[Any, str] = dict(zip(names, names, strict=True)) | dict(enumerate(names, start=1))
+    picked = [by_key[key] for key in keys if key in by_key]
+    if len(set(picked)) < len(keys) or (is_negative and type(keys[0]) is str):
+        return ()
+    picked = [name for name in names if name not in picked] if is_negative else picked
+    return tuple(picked) if len(picked) > 1 else ()
+
+
 def required_texts(w: Expressions, expr: Any) -> tuple[str, ...]:
     if not (texts := fixed_texts(w, expr)):
         raise UnsupportedError

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from rlite.interpreter.native import boxed_parts
 from rlite.interpreter.native.boxes import is_list
-from rlite.interpreter.native.containers import part, set_column, without_extras
+from rlite.interpreter.native.containers import chosen_columns, part, set_column, without_extras
 from rlite.interpreter.native.dictionaries import Entry, is_dictionary
 from rlite.interpreter.native.journals import note_old_items
 from rlite.interpreter.native.keeping import keep_element
@@ -28,6 +29,7 @@ from rlite.interpreter.native.operands import (
     Known,
     Labelled,
     Operand,
+    Record,
     Scalar,
     Store,
     UnsupportedError,
@@ -217,7 +219,8 @@ def replace(w: Expressions, target: Call, value: Any, is_outer: bool) -> None:
         target, value = left
     if (table := _keyed_target(w, target, is_outer)) is not None:
         return Entry(w, table, target.args[1]).assign(value)
-    if not is_outer and (assign_in_list(w, target, value) or set_column(w, target, value)):
+    ways = () if is_outer else (_set_row, assign_in_list, set_column)
+    if any(way(w, target, value) for way in ways):
         return None
     if _is_list_element(w, target) and not is_outer:
         return keep_element(w, w.value(target.args[0]), target.args[1], value)
@@ -230,12 +233,13 @@ def replace(w: Expressions, target: Call, value: Any, is_outer: bool) -> None:
     if is_column := owner is not None and owner.shape.classes == FRAME:
         w.require_no_method(f"{target.args[0].head}<-", FRAME, but_ours=True)
     may_grow = not is_column and not w.is_column(store)
-    _replace_items(w, store, exprs, value, target.head == "[[", may_grow)
+    _item_writer(w, store, exprs, value, target.head == "[[", may_grow)()
 
 
-def _replace_items(
+def _item_writer(
     w: Expressions, store: Any, exprs: Any, value: Any, is_single: bool, may_grow: bool
-) -> None:
+) -> Callable[[], None]:
+    """Makes all the checks, and unless the vector `may_grow` changes nothing yet."""
     variable = w.written(store) if isinstance(store, Place) else None
     if variable is not None:
         form = variable.form
@@ -263,14 +267,43 @@ def _replace_items(
         w.check("eq", chosen.size or "1", "1")
         new = w.as_scalar(new)
     item = w.recycled(new, chosen.size or "1")
-    if is_noted and variable is not None:
-        note_old_items(w, variable, x, chosen)
-    if chosen.size is None:
-        w.write_item(store, chosen.at("0"), item("0"))
+
+    def write() -> None:
+        if is_noted and variable is not None:
+            note_old_items(w, variable, x, chosen)
+        if chosen.size is None:
+            w.write_item(store, chosen.at("0"), item("0"))
+        else:
+            with w.positions(chosen.size) as at:
+                w.write_item(store, chosen.at(at), item(at))
+        if is_own:
+            w.set_field(store, TAG, w.code(tag))
+        if variable is not None:
+            w.note_change(variable)
+
+    return write
+
+
+def _set_row(w: Expressions, target: Call, value: Any) -> bool:
+    """`d[i, ] <- value`, for the loop's own data frame and all or some columns; else False."""
+    if syntax_of(target) != "[" or len(target.args) != 3 or target.names:
+        return False
+    name, row, columns = target.args
+    if type(name) is not Symbol or row is MISSING or w.scope is not w.outermost:
+        return False
+    if not (names := chosen_columns(w, measured(w, name), columns)):
+        return False
+    if isinstance(record := getattr(value, "value", None), Record) and not record.is_complex:
+        items = [w.as_scalar(w.data(field, LOGICAL)) for field in record.fields]
     else:
-        with w.positions(chosen.size) as at:
-            w.write_item(store, chosen.at(at), item(at))
-    if is_own:
-        w.set_field(store, TAG, w.code(tag))
-    if variable is not None:
-        w.note_change(variable)
+        cells = w.as_items(w.data(without_extras(value), LOGICAL))
+        w.check("eq", cells.size, str(len(names)))
+        items = [Scalar(cells.at(str(k)), cells.tag) for k in range(len(names)) if not cells.dims]
+    if len(items) != len(names):
+        raise UnsupportedError
+    row = w.scalar(row)
+    targets = [_target(w, call_of("[", name, row, each), False) for each in names]
+    pairs = zip(targets, items, strict=True)
+    for write in [_item_writer(w, *each, item, False, False) for each, item in pairs]:
+        write()
+    return True
