@@ -147,6 +147,12 @@ class CutTexts(JoinedTexts):
         del self.repeats
         return strings
 
+    def words(self) -> list[Array] | None:
+        source = self.source
+        if source and self.count > source.count / 2 and (columns := source.words()) is not None:
+            return [gathered(column, self.places) for column in columns]
+        return super().words()
+
     def at(self, places: Array) -> Array:
         if self.source is None or len(places) > _FEW:
             return super().at(places)

@@ -84,6 +84,7 @@ class Smoother:
     def __init__(self, model: LocalModel, tree: Tree | None) -> None:
         self.model, self.tree = model, tree
         self._own_blend: tuple[Indices, Floats] | None = None
+        self._own_trace: float | None = None  # which comes with the direct fit at the data
         if tree is not None:
             blocks = list(model.operators(tree.vertices))
             self.at_vertices = np.concatenate(blocks).reshape(-1, len(model.x))
@@ -101,9 +102,15 @@ class Smoother:
             yield mixture @ self.at_vertices
 
     def values(self, y: Floats, at: Floats) -> Floats:
-        if self.tree is None:
-            return np.concatenate([np.empty(0), *(block @ y for block in self.rows(at))])
-        return blended(self._blend(self.tree, at), self.at_vertices @ y)
+        if self.tree is not None:
+            return blended(self._blend(self.tree, at), self.at_vertices @ y)
+        values, trace, first = np.empty(len(at)), 0.0, 0
+        for block in self.rows(at):
+            values[first : first + len(block)] = block @ y
+            trace, first = trace + block.trace(first), first + len(block)
+        if at is self.model.x:
+            self._own_trace = trace
+        return values
 
     def _blend(self, tree: Tree, at: Floats) -> tuple[Indices, Floats]:
         if at is not self.model.x:
@@ -121,10 +128,9 @@ class Smoother:
         if self.tree is not None:
             places, weights = self._blend(self.tree, x)
             return float((weights * self.at_vertices[places, np.arange(len(x))]).sum())
-        total, first = 0.0, 0
-        for block in self.rows(x):
-            total, first = total + block.trace(first), first + len(block)
-        return total
+        if self._own_trace is None:
+            self.values(np.zeros(len(x)), x)
+        return float(self._own_trace or 0)
 
     def exact_deltas(self) -> tuple[float, float]:
         residual = np.eye(len(self.model.x)) - np.concatenate(list(self.rows(self.model.x)))

@@ -35,6 +35,7 @@ _WIDEST, _MOST_BRANCHES, _FEW_RANGES = 40, 6, 4
 _MATCHES = 1 << 12  # that are replaced at a time
 _SAMPLE, _STRETCH = 2000, 1 << 17  # letters
 _SPARSE = 400  # letters to a candidate, from which it is quicker to test just those
+_FEW_ENOUGH = 40  # the same, if no further letter rules one out
 
 
 class _Members:
@@ -131,7 +132,10 @@ def _likely_begins(untried: dict[int, _Members], codes: Array) -> Array:
         return sample & untried[offset].among(codes[offset : offset + len(sample)])
 
     while untried and (fits is None or np.count_nonzero(sample) * _SPARSE > len(sample)):
+        before = np.count_nonzero(sample)
         sample = left_by(offset := min(untried, key=lambda at: np.count_nonzero(left_by(at))))
+        if fits is not None and np.count_nonzero(sample) == before < len(sample) / _FEW_ENOUGH:
+            break  # what is left are true matches
         members = untried.pop(offset)
         own = members.among(codes[offset : offset + room])
         fits = own if fits is None else fits & own

@@ -174,6 +174,10 @@ def fit_linear(
     is_matrix = response.shape[1] > 1
     responses = axis_labels(y, 1) if is_matrix else None
     attrs = _response_attrs(y, is_matrix)
+
+    def fitted() -> Array:
+        return (response - residuals).ravel(order="F")
+
     later = Problem(cases.rows, fitted_y, fitted_weights, solution, tol)
     parts = {
         "coefficients": matrix(estimates, x.names, responses) if is_matrix
@@ -181,7 +185,8 @@ def fit_linear(
         "residuals": Double(residuals.ravel(order="F"), attrs),
         "effects": later.effects(x.names, responses),
         "rank": solution.rank,
-        "fitted.values": Double((response - residuals).ravel(order="F"), attrs),
+        "fitted.values": deferred(Double, response.size, fitted, attrs) if is_matrix
+        else Double(fitted(), attrs),
     }  # fmt: skip
     if weights is not None:
         parts["weights"] = Double(weights)
