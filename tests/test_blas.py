@@ -9,6 +9,7 @@ import pytest
 PROBE = """
 from rlite.estimation import blas
 blas.start_on_one_thread()
+blas._free_cores = lambda: 2
 import numpy, threadpoolctl
 def threads():
     found = threadpoolctl.threadpool_info()
@@ -25,11 +26,15 @@ def thread_counts(probe=PROBE, **chosen):
     return counts
 
 
-def test_only_large_work_gets_every_core():
+def test_only_large_work_gets_the_free_cores():
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     before, small, large, after = thread_counts()
     assert before == small == after == 1
-    assert (large > 1) == (cores > 1)
+    assert large == 2 or cores == 1
+
+
+def test_a_busy_machine_keeps_large_work_on_one():
+    assert thread_counts(PROBE.replace("lambda: 2", "lambda: 1")) == [1, 1, 1, 1]
 
 
 def test_work_that_waited_for_a_core_keeps_the_next_on_one():

@@ -34,12 +34,23 @@ def _libraries(package: str) -> Any:
     return ThreadpoolController().select(internal_api="openblas")
 
 
+def _free_cores() -> int:
+    """This thread's and the idle ones, as far as the system tells."""
+    every = os.cpu_count() or 1
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else every
+    try:
+        with open("/proc/loadavg", "rb") as load:
+            running = int(load.read().split()[3].partition(b"/")[0])
+    except (OSError, LookupError, ValueError):
+        return allowed
+    return min(allowed, every - running + 1)
+
+
 def _on_free_cores(routine: Callable[..., Any], package: str, /, *args: Any, **named: Any) -> Any:
     """If the calling thread had to wait for a core, later work stays on it for a while."""
     global _busy_until
-    if perf_counter() < _busy_until:
+    if perf_counter() < _busy_until or (cores := _free_cores()) < 2:
         return routine(*args, **named)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     with _libraries(package).limit(limits=cores):
         started, worked = perf_counter(), thread_time()
         result = routine(*args, **named)
