@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from rlite.interpreter import compiler, hotspots
-from rlite.interpreter.native import boxes, dictionaries
+from rlite.interpreter.native import boxes, dictionaries, layout
 
 SETUP = """
 set.seed(3); a <- 1.5; k <- 2L; word <- "b"; v <- c(4, 1.5, -2, 8); n <- c(3L, 1L, 2L, 1L); none <- NULL
@@ -364,6 +364,7 @@ def test_corner_cases_agree(shared_r, machine_runs, monkeypatch):
         "cz <- cz^2 / 4 + 1i",
         "a <- grow(report(v), i)",
         "out <- piled(1:3)",
+        "out <- c(spread = diff(range(v * i)), predict(lm(v ~ u, d), data.frame(u = i)))",
         "even[i %% 4 + 1, ] <- c(i, mean(as.numeric(wide[2, 1:2])))",
         "w <- d$f[i %% 4 + 1]; s <- sample(other); m[other[1], 1] <- max(table(s, d$f)) + (w == 'a')",
         "a <- tryCatch({ w <- v * i; if (sum(w) < 0) stop('low'); sum(w) }, error = function(e) 0)",
@@ -390,6 +391,24 @@ def test_corner_cases_agree(shared_r, machine_runs, monkeypatch):
     ],
 )
 def test_common_idioms_stay_in_machine_code(shared_r, machine_runs, monkeypatch, step):
+    monkeypatch.setattr(hotspots.Calls, "consider", lambda *args: False)
+    assert not disagreement(shared_r, f"for (i in 1:200) {{ {step} }}", monkeypatch)
+    assert machine_runs[-1] == 0
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "d$f <- sample(d$f); a <- a + anova(lm(v ~ f, d))[['F value']][1]",
+        "w <- if (i %% 2) sample(words) else runif(4); a <- a + deviance(lm(v ~ w))",
+        "w <- sample(if (i %% 2) words else v); s <- sort(w); k <- w[1] < w[2]; out <- pieces(w)",
+    ],
+)
+def test_code_for_labels_or_numbers(shared_r, machine_runs, monkeypatch, step):
+    """It is written only for a second program, which a loop that always gains never needs."""
+    monkeypatch.setattr(
+        "rlite.interpreter.native.program.Facts", lambda way: layout.Facts(f"{way} texts")
+    )
     monkeypatch.setattr(hotspots.Calls, "consider", lambda *args: False)
     assert not disagreement(shared_r, f"for (i in 1:200) {{ {step} }}", monkeypatch)
     assert machine_runs[-1] == 0

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from rlite.interpreter.native.conversion import identity
-from rlite.interpreter.native.operands import UNTRACKED, Known, Names, UnsupportedError
+from rlite.interpreter.native.operands import UNTRACKED, Known, Names, Record, UnsupportedError
 from rlite.interpreter.native.places import Place
 from rlite.interpreter.strictness import syntax_of
 from rlite.runtime.build import boxed
 from rlite.runtime.environment import UNBOUND
 from rlite.runtime.evaluator import current
+from rlite.runtime.frames import row_count, row_names
 from rlite.runtime.values import MISSING, Call, Character, RList, Symbol, Value
 
 if TYPE_CHECKING:
@@ -31,8 +33,28 @@ def _variable_texts(w: Expressions, name: str) -> Names:
     place, assigned = w.resolve(name), w.outermost.assigned
     if not isinstance(place, Place) or name in assigned or name in w.shared.facts.outer_names:
         return UNTRACKED
-    view = w.shared.first_route(Place(place, _as_names, "view"))
+    return _viewed_names(w, place, _as_names)
+
+
+def _viewed_names(w: Expressions, place: Place, function: Callable[[Any], Any]) -> Names:
+    view = w.shared.first_route(Place(place, function, "view"))
     return UNTRACKED if w.shared.finder[view].value is UNBOUND else identity(w.known(view).value)[0]
+
+
+def _as_row_names(frame: RList) -> Any:
+    is_short = row_count(frame) <= _LARGEST
+    return _as_names(row_names(frame)) if is_short else UNBOUND
+
+
+def fixed_rows(w: Expressions, frame: Known) -> Names:
+    """The row names of a short data frame; else UNTRACKED."""
+    if isinstance(frame.value, Record):
+        size = w.as_items(frame.value.fields[0]).size
+        is_short = size.isdigit() and int(size) <= _LARGEST
+        return tuple(map(str, range(1, int(size) + 1))) if is_short else UNTRACKED
+    w.shared.facts.may_help.add("labels")
+    is_wanted = frame.place is not None and w.shared.facts.labels
+    return _viewed_names(w, frame.place, _as_row_names) if is_wanted else UNTRACKED
 
 
 def _constant(w: Expressions, expr: Any) -> Any:

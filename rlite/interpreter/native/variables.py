@@ -56,6 +56,10 @@ def _paths(place: Place) -> list[str]:
     return [*outer, field_name(outer[-1], place.name)]
 
 
+def _has_labels(x: Any) -> bool:
+    return isinstance(x, str | Character) or getattr(x, "classes", ()) == ("factor",)
+
+
 class Variables(ClosureVariables):
     def resolve(self, name: str) -> Any:
         """A variable of a closure's own, or the place of any other."""
@@ -228,7 +232,7 @@ class Variables(ClosureVariables):
         if not x.tag.least < TEXT.least <= x.tag.most:
             return x.tag == TEXT
         values = (self.shared.finder[place].value for place in self.shared.variables)
-        if self.shared.texts or any(isinstance(each, str | Character) for each in values):
+        if self.shared.texts or any(map(_has_labels, values)):
             self.shared.facts.may_help.add("texts")
             return is_likely or self.shared.facts.texts
         return bool(is_likely and self.shared.letters)

@@ -38,7 +38,7 @@ from rlite.interpreter.native.operands import (
 from rlite.interpreter.native.operations import NA, ZERO, real
 from rlite.interpreter.native.statements import Statements
 from rlite.interpreter.native.subscripts import measured
-from rlite.runtime.values import MISSING, Atomic, Call, RList
+from rlite.runtime.values import MISSING, Atomic, Call, RList, length
 
 _FEW_SIZES = frozenset(map(str, range(2, 20)))
 _BLANKS = {"numeric": 0.0, "double": 0.0, "integer": 0, "logical": False, "character": ""}
@@ -177,13 +177,15 @@ def _joined_names(tags: Any, values: list[Operand]) -> Axes:
     return (tuple(joined),)
 
 
-@writes("c", "..., recursive, use.names")
+@writes("c", "..., recursive, use.names, .sample")
 def _joined(w: Expressions, name: str, dots: Call, *options: Any) -> Operand:
-    if options != (MISSING, MISSING):
+    if options[:2] != (MISSING, MISSING):
         raise UnsupportedError
     if not dots.args:
         return NOTHING
     values = [w.sequence(without_extras(w.unchecked(expr))) for expr in dots.args]
+    if dots.names and length(options[2]) == len(values):  # the names need each to stay one long
+        values = [w.as_scalar(x) if x.axes == NO_NAMES else x for x in values]
     axes = _joined_names(dots.names, values)
     values = [w.sequence(x, LOGICAL if axes[0] else NULL) for x in values]
     if len(values) == 1:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from rlite.interpreter.native import closures
 from rlite.interpreter.native.calls import writes
 from rlite.interpreter.native.containers import Outcome, column_names
+from rlite.interpreter.native.emitter import FALSE
 from rlite.interpreter.native.operands import (
     DOUBLE,
     FACTOR,
@@ -54,7 +55,7 @@ class Design(NamedTuple):
     cells: Items  # column by column, and then the response's if there is one
     rows: str
     ends: list[str]  # how many columns there are up to the intercept, and up to each term
-    has_factor: bool
+    has_factor: str  # a test
 
 
 def _vector(w: Statements, x: Any, least: Tag, most: Tag) -> Items:
@@ -170,17 +171,25 @@ def _among_columns(w: Statements, expr: Any, data: Any, columns: tuple[str, ...]
     return closures.among(w, expr, {name: closures.settled(w, x) for name, x in known.items()})
 
 
+def _is_grouping(w: Statements, x: Items) -> str:
+    return w.is_within(x.tag, TEXT, FACTOR) if x.tag.is_factor or w.expects_text(x) else FALSE
+
+
 def _columns(w: Statements, x: Items) -> tuple[Items, str]:
     """Those of one variable, and how many they are. Any coding of a factor gives the same fit."""
-    if not x.tag.is_factor:
-        return w.narrowed(x, INTEGER, DOUBLE)._replace(tag=DOUBLE), "1"
-    code = "stopifnot(!is.na(x)); unique(x)[-1]"
-    levels = w.lent(w.as_items(closures.written_as(w, code, x=x._replace(tag=DOUBLE))))
-    w.check("sgt", levels.size, "0")
+    is_grouping = _is_grouping(w, x)
+    w.require(w.either(is_grouping, w.is_within(x.tag, INTEGER, DOUBLE)))
+    x = x._replace(tag=DOUBLE)
+    if is_grouping == FALSE:
+        return x, "1"
+    others = partial(closures.written_as, w, "stopifnot(!is.na(x)); unique(x)[-1]", x=x)
+    found = w.choice((is_grouping, others), (w.negated(is_grouping), lambda: w.constant(0.0)))
+    w.check("sgt", (levels := w.lent(w.as_items(found))).size, "0")
 
     def at(position: str) -> str:
         row, column = w.row_and_column(position, x.size)
-        return w.logical(w.test("oeq", x.at(row), levels.at(column))).number
+        indicator = w.logical(w.test("oeq", number := x.at(row), levels.at(column))).number
+        return w.select(is_grouping, "double", indicator, number)
 
     return Items(w.count_by("mul", x.size, levels.size), at, DOUBLE), levels.size
 
@@ -211,9 +220,9 @@ def _assembled(w: Statements, model: Model, values: list[Any]) -> Design:
     for x in filter(None, values):
         w.check("eq", x.size, rows)
     blocks = [_columns(w, x._replace(size=rows)) for x in values[1:]]
-    has_factor = any(x.tag.is_factor for x in values[1:])
-    if has_factor and not model.is_marginal:
-        raise UnsupportedError
+    has_factor = reduce(w.either, [_is_grouping(w, x) for x in values[1:]])
+    if not model.is_marginal:
+        w.require(w.negated(has_factor))
     parts = [Items(rows, lambda _: ONE, DOUBLE)] * model.has_intercept
     ends = [str(len(parts))]
     for term in model.terms:
@@ -262,7 +271,7 @@ def given_design(w: Statements, expr: Any, response: Any) -> tuple[Model, Design
     if labels:
         w.check("eq", width, str(len(labels)))
     model = Model((), [], labels, False, False, None)
-    return model, Design(_joined(w, x, y), rows, ["0", width], False)
+    return model, Design(_joined(w, x, y), rows, ["0", width], FALSE)
 
 
 def new_design(w: Statements, model: Model, data: Any) -> Design:

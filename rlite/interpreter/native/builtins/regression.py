@@ -21,6 +21,7 @@ from rlite.interpreter.native.builtins.designs import (
 from rlite.interpreter.native.calls import writes
 from rlite.interpreter.native.closures import written_as
 from rlite.interpreter.native.containers import Outcome
+from rlite.interpreter.native.fixed import fixed_rows
 from rlite.interpreter.native.operands import (
     DOUBLE,
     UNTRACKED,
@@ -55,8 +56,9 @@ class Fit(NamedTuple):
 
     @property
     def names(self) -> tuple[str, ...]:
-        if self.design.has_factor or not self.model.labels:  # a factor's coding is an option
+        if not self.model.labels:
             raise UnsupportedError
+        self.w.require(self.w.negated(self.design.has_factor))  # whose coding is an option
         return (*["(Intercept)"] * self.model.has_intercept, *self.model.labels)
 
     def part(self, x: Items, start: str, size: str) -> Items:
@@ -273,7 +275,7 @@ def _predict(w: Statements, name: str, x: Any, newdata: Any) -> Any:
     fit = fit_of(w, name, w.value(x), "lm")
     if newdata is MISSING:
         return fit.fitted()
-    design = new_design(w, fit.model, newdata)
+    design = new_design(w, fit.model, newdata := w.value(newdata))
     cells = design.cells._replace(axes=(None, None), dims=(design.rows, str(len(fit.names))))
     code = "stopifnot(is.finite(x)); c(x %*% b)"
-    return fit.value(code, x=cells, b=fit.estimates)._replace(axes=(UNTRACKED,))
+    return fit.value(code, x=cells, b=fit.estimates)._replace(axes=(fixed_rows(w, newdata),))
