@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rlite.estimation.abreast import abreast
 from rlite.estimation.arrays import Floats
 from rlite.estimation.kernels import Kernel
 from rlite.estimation.series.filters import recursive_sum
@@ -95,6 +96,22 @@ def _advance(
             target[r, row] = observed
 
 
+def _advance_columns(source: Floats, target: Floats, size: int, phi: Floats, delta: Floats) -> None:
+    """`_advance` for states that are columns, which whole rows can move at once."""
+    r = len(phi)
+    for i in range(size):
+        # Each row is a multiple of the first, and perhaps another row.
+        lead = phi[i] if i < r else 1.0 if i == r else 0.0
+        other = i + 1 if i < r - 1 else i - 1 if i > r else 0
+        share = 1.0 if other else 0.0
+        for j in abreast(size):
+            target[i, j] = lead * source[0, j] + share * source[other, j]
+    for i in range(r, size):
+        weight = delta[i - r]
+        for j in abreast(size):
+            target[r, j] += weight * source[i, j]
+
+
 def _expected(state: Floats, phi: Floats, delta: Floats) -> float:
     """Move the one row of `state` a step on in place, and give the observation that it implies."""
     r, first = len(phi), state[0, 0]
@@ -119,17 +136,17 @@ def _predict(
     theta: Floats,
     delta: Floats,
 ) -> None:
-    _advance(posterior, work, size, size, phi, delta)
+    _advance_columns(posterior, work, size, phi, delta)
     _advance(work, prior, size, size, phi, delta)
     for i in range(len(phi)):
-        for j in range(len(phi)):
+        for j in abreast(len(phi)):
             prior[i, j] += theta[i] * theta[j]
 
 
 def _observe(
     prior: Floats, posterior: Floats, link: Floats, size: int, r: int, delta: Floats
 ) -> tuple[float, float]:
-    """Condition on an observation; gives its variance, and how far the posterior moved."""
+    """Condition on an observation; gives its variance, and how far the state's variances moved."""
     for i in range(size):
         link[i] = prior[i, 0]
         for j in range(r, size):
@@ -140,10 +157,9 @@ def _observe(
     variance = variance if variance > 0 else math.nan
     for i in range(size):
         share = link[i] / variance
-        for j in range(size):
-            entry = prior[i, j] - share * link[j]
-            change = max(change, abs(entry - posterior[i, j]))
-            posterior[i, j] = entry
+        change = max(change, abs(prior[i, i] - share * link[i] - posterior[i, i]))
+        for j in abreast(size):
+            posterior[i, j] = prior[i, j] - share * link[j]
     return variance, change
 
 
