@@ -67,3 +67,5 @@ timed("loop-normal", { X <- cbind(1, u[1:50]); replicate(2e4, solve(t(X) %*% X, 
 timed("moments", { z <- (x - 50) / 10; for (i in 1:3) s <- c(mean(z^3), mean(z^4), sum(z %/% 2)); s })
 timed("residual-labels", { e <- resid(lm(x ~ u)); sum(diff(e)^2) + sum(e[e > 0]) })
 timed("outer-join", merge(data.frame(id = sample(3e5), a = 1), data.frame(id = sample(3e5) + 1e5, b = 1), all = TRUE)$id)
+timed("count-distinct", tapply(g, k, function(v) length(unique(v))))
+timed("paste-rows", nchar(apply(m[1:5e4, ] > 50, 1, paste, collapse = "")))

@@ -16,8 +16,10 @@ from rlite.interpreter.dispatch import choose_method
 from rlite.library.base.text_values import texts_or_na
 from rlite.runtime.attributes import dispatch_classes
 from rlite.runtime.build import SCALAR_CLASSES, from_array
+from rlite.runtime.coerce import as_strings
 from rlite.runtime.environment import Dots, force
 from rlite.runtime.evaluator import current
+from rlite.runtime.ordering import group_codes
 from rlite.runtime.subset import take
 from rlite.runtime.summation import HAS_EXTENDED
 from rlite.runtime.values import (
@@ -140,12 +142,12 @@ def _element_of_runs(name: str, x: Atomic, sizes: Array, dots: Dots) -> Atomic |
     return take(x, np.where(is_short, -1, at), bool(is_short.any()))
 
 
-def _pasted_runs(x: Vector, sizes: Array, dots: Dots) -> Atomic | None:
+def _pasted_runs(x: Atomic, sizes: Array, dots: Dots) -> Atomic | None:
     """`paste(group, collapse = )`."""
     collapse = dots.get("collapse") if len(dots) == 1 else None
-    if not isinstance(x, Character) or type(collapse) is not str:
+    if type(collapse) is not str:
         return None
-    texts, bounds = texts_or_na(x.data), [0, *sizes.cumsum().tolist()]
+    texts, bounds = texts_or_na(as_strings(x)), [0, *sizes.cumsum().tolist()]
     parts = map(texts.__getitem__, map(slice, bounds, bounds[1:]))
     return Character(np.fromiter(map(collapse.join, parts), object, len(sizes)))
 
@@ -166,6 +168,25 @@ def _inner_call(function: Closure) -> tuple[Function, Dots] | None:
     if not is_standard or not SCALAR_CLASSES.keys() >= set(map(type, rest)):
         return None
     return (inner, Dots(rest, names)) if (inner := current().package_function(name)) else None
+
+
+def _counts_distinct(function: Closure) -> bool:
+    """Whether it is `function(v) length(unique(v))`."""
+    body, formals = function.definition.body, list(function.formals)
+    if len(formals) != 1 or not isinstance(body, Call) or len(body.args) != 1:
+        return False
+    inner = body.args[0]
+    is_unique = isinstance(inner, Call) and inner.head == "unique" and not inner.names
+    is_own = is_unique and inner.args == (Symbol(formals[0]),) and not Symbol("unique").shadowed
+    return is_own and _is_length_of(body, inner)
+
+
+def _distinct_counts(x: Atomic, sizes: Array) -> Integer:
+    codes, firsts = group_codes(x)
+    pairs = (np.arange(len(sizes)) * len(firsts)).repeat(sizes) + codes
+    pairs.sort()
+    is_new = np.append(True, pairs[1:] != pairs[:-1])
+    return Integer(np.add.reduceat(is_new, sizes.cumsum() - sizes, dtype=np.int32))
 
 
 def _is_length_of(code: Value, x: Value) -> bool:
@@ -241,6 +262,8 @@ def _despite_na(name: str, x: Atomic, sizes: Array, na_rm: bool) -> Atomic | Non
 def statistic_of_runs(function: Function, x: Vector, sizes: Array, dots: Dots) -> Atomic | None:
     """`function(group, ...)` for groups that follow each other in `x`; None if that needs calls."""
     if type(function) is Closure and not dots.values and len(sizes) > _FEW_GROUPS:
+        if isinstance(x, Atomic) and not x.attrs and sizes.all() and _counts_distinct(function):
+            return None if _has_users_method("unique", x) else _distinct_counts(x, sizes)
         function, dots = _inner_call(function) or (function, dots)
     name = function.name if type(function) is Builtin else ""
     if not name or x.attrs or not isinstance(x, Atomic) or not 0 < len(x) <= LARGE * len(sizes):

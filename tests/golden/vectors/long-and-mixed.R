@@ -24,3 +24,8 @@ votes <- matrix(sample(c(1:3, 3 + 1e-7, -Inf, NA), 6e4, TRUE, c(4, 4, 4, 4, 1, 0
 for (ties in c("random", "first", "last")) print(table(max.col(votes, ties), useNA = "always"))
 for (ties in c("average", "min", "max")) print(sum(rank(groups[1:3000], ties.method = ties) * 1:3000))
 print(runif(1))
+for (v in list(c(1.5, NA, NaN, 1e5, 1 / 3), c("a", NA, "b"), c(TRUE, NA), 1e5L + 0:3)) {
+  v <- sample(v, 60, TRUE)
+  print(tapply(v, rep(1:12, 5), function(v) length(unique(v))))
+  print(apply(matrix(v, 12), 1, paste, collapse = "|")[1:3])
+}
