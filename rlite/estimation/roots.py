@@ -7,7 +7,7 @@ power down.
 
 from __future__ import annotations
 
-from math import cos, inf, nan, pi, radians, sin, sqrt
+from math import exp, inf, log, nan, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ from rlite.estimation.errors import EstimationError
 from rlite.estimation.kernels import kernel
 
 Number = tuple[float, float]  # a complex one, which kernels do not have
-_TURN = radians(94)  # between the directions of successive shifts
+_TURN = -0.069756473744125301, 0.99756405025982425  # 94 degrees, between successive shifts
 _PRODUCT_ERROR = 2 * sqrt(2) * EPSILON
 
 
@@ -31,6 +31,8 @@ class _Stage(NamedTuple):
 
 def _modulus(re: float, im: float) -> float:
     large, small = max(abs(re), abs(im)), min(abs(re), abs(im))
+    if 1e-150 < large < 1e150:
+        return sqrt(large * large + small * small)
     return large * sqrt(1 + (small / large) * (small / large)) if large > 0 else large
 
 
@@ -72,11 +74,11 @@ def _cauchy_polynomial(p: Floats, n: int, x: float) -> tuple[float, float]:
 
 def _least_modulus(p: Floats, n: int) -> float:
     """Cauchy's lower bound on the roots, to two digits."""
-    x = (_size(p, n) / _size(p, 0)) ** (1 / n)
+    x = exp((log(_size(p, n)) - log(_size(p, 0))) / n)
     if _size(p, n - 1) > 0:
         x = min(x, _size(p, n) / _size(p, n - 1))
-    while _cauchy_polynomial(p, n, x / 10)[0] > 0:
-        x /= 10
+    while _cauchy_polynomial(p, n, x * 0.1)[0] > 0:
+        x *= 0.1
     step = x
     while abs(step / x) > 0.005:
         value, slope = _cauchy_polynomial(p, n, x)
@@ -174,12 +176,12 @@ def _start(p: Floats, n: int, stage: _Stage) -> None:
 @kernel(cost=lambda p, *rest: 12 * len(p) ** 2)
 def _find_roots(p: Floats, second: _Stage, third: _Stage, roots: Floats) -> bool:
     """Each root is divided out of `p` in turn."""
-    east, north, degree = cos(-pi / 4), sin(-pi / 4), len(roots) // 2
+    east, north, degree = sqrt(0.5), -sqrt(0.5), len(roots) // 2
     for n in range(degree, 1, -1):
         radius, x, y = _least_modulus(p, n), nan, nan
         for attempt in range(18):
             _start(p, n, second)
-            east, north = _times((east, north), (cos(_TURN), sin(_TURN)))
+            east, north = _times((east, north), (_TURN[0], _TURN[1]))
             steps = 10 * (attempt % 9 + 1)
             x, y = _search(p, n, second, third, (radius * east, radius * north), steps)
             if x == x:
