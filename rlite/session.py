@@ -17,10 +17,11 @@ from rlite.interpreter.stack import EvaluationThread
 from rlite.library.defaults import GlobalHandlers, default_options
 from rlite.library.loader import attach_standard_packages
 from rlite.printing.display import auto_print
+from rlite.runtime.code import Call, Function
 from rlite.runtime.console import Console, Writer
 from rlite.runtime.errors import Jump, LoopJump, Quit, RError, Return
 from rlite.runtime.evaluator import ACTIVE
-from rlite.runtime.values import Call, Function, Value
+from rlite.runtime.values import Value
 from rlite.syntax.errors import ParseError
 from rlite.syntax.parser import Statement, parse
 from rlite.syntax.script import Script

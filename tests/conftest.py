@@ -3,7 +3,7 @@ import time
 import pytest
 from hypothesis import settings
 
-from rlite.runtime.values import Symbol
+from rlite.runtime.code import Symbol
 from rlite.session import Session
 
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)

@@ -11,10 +11,11 @@ from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from rlite.files import streams
 from rlite.runtime.build import string_array
+from rlite.runtime.deferred import deferred
 from rlite.runtime.environment import Environment
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import current
-from rlite.runtime.values import Character, deferred
+from rlite.runtime.values import Character
 
 if TYPE_CHECKING:
     from rlite.files.fields import Splitter

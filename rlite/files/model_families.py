@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from rlite.interpreter.builtin import Builtin
 from rlite.runtime.build import make_call
+from rlite.runtime.code import Call, Symbol
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.evaluator import Evaluator
-from rlite.runtime.values import Call, RList, Symbol
+from rlite.runtime.values import RList
 
 _FAMILIES = (
     "binomial", "gaussian", "Gamma", "inverse.gaussian", "poisson", "quasibinomial", "quasipoisson",

@@ -13,26 +13,21 @@ from rlite.files.model_families import family_recipe, qualified
 from rlite.files.wire import Code
 from rlite.interpreter.builtin import DEFINITIONS, Builtin
 from rlite.runtime.build import integers, make_call
+from rlite.runtime.code import DOTS, MISSING, Call, Closure, Definition, Symbol
 from rlite.runtime.coerce import as_integers
+from rlite.runtime.deferred import RowNumbers
 from rlite.runtime.environment import Dots, Environment, Promise
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import Evaluator, warn
 from rlite.runtime.values import (
-    DOTS,
-    MISSING,
     NA_INTEGER,
     Attrs,
-    Call,
     Character,
-    Closure,
     Complex,
-    Definition,
     Logical,
     Pairlist,
     RList,
-    RowNumbers,
     S4Object,
-    Symbol,
     Value,
     Vector,
 )

@@ -12,23 +12,21 @@ from rlite.files.model_families import family_recipe
 from rlite.files.streams import codec_of
 from rlite.files.wire import Code
 from rlite.runtime.build import boxed, name_attrs, simplest
+from rlite.runtime.code import MISSING, Call, Closure, Definition, Symbol
 from rlite.runtime.coerce import as_doubles, as_strings
+from rlite.runtime.deferred import RowNumbers, integer_range
 from rlite.runtime.environment import Dots, Environment, Promise
 from rlite.runtime.errors import RError, check_length
 from rlite.runtime.evaluator import Evaluator
 from rlite.runtime.values import (
-    MISSING,
     NA_INT,
     NA_INTEGER,
     NA_LOGICAL,
     NA_STRING,
     Array,
     Attrs,
-    Call,
     Character,
-    Closure,
     Complex,
-    Definition,
     Double,
     Expression,
     Integer,
@@ -37,11 +35,8 @@ from rlite.runtime.values import (
     Raw,
     RList,
     RObject,
-    RowNumbers,
     S4Object,
-    Symbol,
     Value,
-    integer_range,
 )
 
 _CODES = {code.value: code for code in Code}

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache, reduce
 from operator import or_
 
+from rlite.runtime.code import Call, Symbol
 from rlite.runtime.errors import RError
-from rlite.runtime.values import Call, Symbol, Value
+from rlite.runtime.values import Value
 from rlite.syntax.deparse import PLAIN, deparse
 from rlite.syntax.literals import is_valid_name
 

@@ -9,11 +9,12 @@ import numpy as np
 from rlite.estimation.householder import decompose
 from rlite.runtime.attributes import inherits, is_numeric
 from rlite.runtime.build import boxed, matrix
+from rlite.runtime.code import Function
 from rlite.runtime.coerce import as_doubles, as_strings, as_vector
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import current, option
 from rlite.runtime.factors import as_factor, is_factor, levels_of, make_factor
-from rlite.runtime.values import Array, Character, Function, Integer, Logical, Value
+from rlite.runtime.values import Array, Character, Integer, Logical, Value
 
 
 def codable_factor(x: Value) -> Integer:

@@ -30,12 +30,14 @@ from rlite.runtime.build import (
     shape_attrs,
     strings,
 )
+from rlite.runtime.code import Call
 from rlite.runtime.coerce import as_doubles, as_integers
+from rlite.runtime.deferred import deferred
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import current
 from rlite.runtime.frames import row_count
 from rlite.runtime.summation import total
-from rlite.runtime.values import Array, Attrs, Call, Character, Double, RList, Value, deferred
+from rlite.runtime.values import Array, Attrs, Character, Double, RList, Value
 
 _LM_QR = ("qr", "qraux", "pivot", "tol", "rank")
 _GLM_QR = ("qr", "rank", "qraux", "pivot", "tol")

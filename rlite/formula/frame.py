@@ -15,7 +15,9 @@ from rlite.interpreter.parameters import to_function
 from rlite.runtime import factors
 from rlite.runtime.attributes import attr, dim_of, inherits, is_numeric, is_object, most_attrs
 from rlite.runtime.build import boxed, class_attr, named_list, strings
+from rlite.runtime.code import MISSING, Call, Missing
 from rlite.runtime.coerce import as_doubles, as_strings
+from rlite.runtime.deferred import RowNumbers, integer_range
 from rlite.runtime.environment import Environment, Promise
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import Evaluator, current, warn
@@ -23,20 +25,15 @@ from rlite.runtime.frames import as_environment, is_frame, row_count, row_names
 from rlite.runtime.ordering import match
 from rlite.runtime.seed import draws_made
 from rlite.runtime.values import (
-    MISSING,
     Array,
     Atomic,
-    Call,
     Character,
     Double,
     Integer,
     Logical,
-    Missing,
     RList,
-    RowNumbers,
     Value,
     Vector,
-    integer_range,
     length,
     type_of,
 )

@@ -12,12 +12,13 @@ from rlite.formula.matrices import as_columns, axis_names
 from rlite.formula.terms import environment_of
 from rlite.runtime.attributes import inherits, names_of
 from rlite.runtime.build import numbered
+from rlite.runtime.code import Call, Function
 from rlite.runtime.coerce import as_doubles, as_integers
 from rlite.runtime.environment import Dots
 from rlite.runtime.errors import RError, not_supported
 from rlite.runtime.evaluator import Evaluator
 from rlite.runtime.frames import row_count, take_rows
-from rlite.runtime.values import NA_REAL, Array, Call, Function, RList, Value, length
+from rlite.runtime.values import NA_REAL, Array, RList, Value, length
 
 
 class Estimates(NamedTuple):

@@ -18,12 +18,13 @@ from rlite.formula.algebra import (
 )
 from rlite.runtime.attributes import attr, inherits, names_of
 from rlite.runtime.build import boxed, class_attr, integers, matrix, name_attrs, strings
+from rlite.runtime.code import Call, Symbol
 from rlite.runtime.coerce import as_integers, as_strings
 from rlite.runtime.environment import Environment
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import current
 from rlite.runtime.language import symbols_in
-from rlite.runtime.values import Attrs, Call, Character, Pairlist, RList, Symbol, Value, length
+from rlite.runtime.values import Attrs, Character, Pairlist, RList, Value, length
 from rlite.syntax.literals import is_valid_name
 from rlite.syntax.parser import parse_one
 

@@ -15,10 +15,10 @@ from rlite.library.loader import included_packages, package_index
 from rlite.library.package_data import catalogue
 from rlite.library.utils.help_pages import main_method, usage
 from rlite.runtime.attributes import dispatch_classes, is_object
+from rlite.runtime.code import Function
 from rlite.runtime.errors import RError
 from rlite.runtime.formal import is_formal, slots_of
 from rlite.runtime.frames import is_frame
-from rlite.runtime.values import Function
 from rlite.session import Session
 from rlite.syntax.literals import RESERVED, is_valid_name, quote_name
 

@@ -10,10 +10,11 @@ import numpy as np
 
 from rlite.graphics.display import Font
 from rlite.graphics.metrics import text_extent
+from rlite.runtime.code import Call, Symbol
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import current
-from rlite.runtime.values import Array, Atomic, Call, RObject, Symbol
+from rlite.runtime.values import Array, Atomic, RObject
 
 
 def _table(text: str) -> dict[str, str]:

@@ -10,10 +10,11 @@ from rlite.hints.scene import Rule, Scene, parts_of
 from rlite.hints.scope import member, member_names, nearest
 from rlite.runtime.attributes import dim_of, is_numeric, label_strings
 from rlite.runtime.build import boxed
+from rlite.runtime.code import Call, Function, Symbol
 from rlite.runtime.factors import is_factor
 from rlite.runtime.frames import is_frame
 from rlite.runtime.number_text import parse_number
-from rlite.runtime.values import Atomic, Call, Character, Function, Symbol, length
+from rlite.runtime.values import Atomic, Character, length
 from rlite.syntax.literals import quote_name
 
 _SAMPLE = 2000  # cells of a column that are looked at

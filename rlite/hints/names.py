@@ -7,7 +7,7 @@ import re
 from rlite.hints.scene import Rule, Scene, parts_of
 from rlite.hints.scope import member_names, nearest, peek, peek_function, scopes, visible_names
 from rlite.library.loader import included_packages, package_index
-from rlite.runtime.values import Call, Function, Symbol
+from rlite.runtime.code import Call, Function, Symbol
 from rlite.syntax.literals import CONSTANTS, quote_name
 
 _TAKE_TEXT = ("install.packages", "read.csv", "read.table", "setwd", "source", "load", "readRDS")

@@ -8,10 +8,11 @@ from typing import Any
 
 from rlite.hints.scope import peek, peek_code
 from rlite.interpreter.machine import Machine
+from rlite.runtime.code import Call, Symbol
 from rlite.runtime.environment import Environment
 from rlite.runtime.errors import RError
 from rlite.runtime.frames import is_frame
-from rlite.runtime.values import Call, RList, Symbol, Value
+from rlite.runtime.values import RList, Value
 
 # A pattern for a message, and what may make a hint from the scene and the pattern's groups.
 Rule = tuple[str, Callable[..., str | None]]

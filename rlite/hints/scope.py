@@ -8,9 +8,10 @@ from typing import Any
 
 from rlite.library.loader import Autoload
 from rlite.runtime.attributes import attr, names_of
+from rlite.runtime.code import MISSING, Call, Function, Symbol
 from rlite.runtime.environment import Binding, Environment, Owned, Promise
 from rlite.runtime.formal import is_formal
-from rlite.runtime.values import MISSING, Call, Function, RList, Symbol, Value
+from rlite.runtime.values import RList, Value
 
 
 def scopes(env: Environment | None) -> Iterator[Environment]:

@@ -5,10 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from rlite.runtime.attributes import is_object
+from rlite.runtime.code import MISSING
 from rlite.runtime.environment import INDIRECT, UNBOUND, Environment, Owned, Promise, is_missing
-from rlite.runtime.values import (
-    MISSING,
-)
 
 
 def peek(env: Environment, name: str) -> Any:

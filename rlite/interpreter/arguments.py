@@ -12,6 +12,7 @@ from rlite.interpreter.parameters import (
     to_function,
 )
 from rlite.runtime.build import simplest
+from rlite.runtime.code import DOTS, MISSING, Call, Function, Symbol
 from rlite.runtime.environment import (
     Default,
     Dots,
@@ -23,16 +24,7 @@ from rlite.runtime.environment import (
 )
 from rlite.runtime.errors import RError, missing_argument, not_supported
 from rlite.runtime.evaluator import current
-from rlite.runtime.values import (
-    DOTS,
-    MISSING,
-    ArgNames,
-    Call,
-    Function,
-    RObject,
-    Symbol,
-    Value,
-)
+from rlite.runtime.values import ArgNames, RObject, Value
 
 _CLOSED_CALLS = frozenset(
     ("c", "-", "/", "^", ":", "(", "character", "numeric", "list", "+", "*", "$", "sqrt")

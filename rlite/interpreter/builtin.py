@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple, Self, TypeVar
 
-from rlite.runtime.values import Attrs, Function, Value
+from rlite.runtime.code import Function
+from rlite.runtime.values import Attrs, Value
 from rlite.syntax.deparse import BASIC_FUNCTIONS
 from rlite.syntax.parser import parse_one
 

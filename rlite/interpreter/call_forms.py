@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from rlite.interpreter.sites import Site
-from rlite.runtime.values import DOTS, MISSING, Call, Symbol, Value
+from rlite.runtime.code import DOTS, MISSING, Call, Symbol
+from rlite.runtime.values import Value
 
 if TYPE_CHECKING:
     from rlite.interpreter.compiler import Compiler

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 from rlite.interpreter.codegen import FunctionWriter, Namespace
 from rlite.interpreter.conditions import TOO_DEEP, TOO_DEEP_CLASSES, signalled
 from rlite.interpreter.matching import match_arguments
+from rlite.runtime.code import MISSING, Call, Closure, Definition, Symbol
 from rlite.runtime.environment import Default, Dots, Environment, Frame
 from rlite.runtime.errors import LoopJump, RError, Return
 from rlite.runtime.language import mentions
-from rlite.runtime.values import MISSING, ArgNames, Call, Closure, Definition, Symbol, Value
+from rlite.runtime.values import ArgNames, Value
 
 if TYPE_CHECKING:
     from rlite.interpreter.machine import Machine

@@ -18,18 +18,10 @@ from rlite.interpreter.replacement import Replacement
 from rlite.interpreter.setters import SETTERS
 from rlite.interpreter.sites import dot_number
 from rlite.runtime.arithmetic import ARITHMETIC, COMPARISON
+from rlite.runtime.code import DOTS, MISSING, Call, Definition, Symbol
 from rlite.runtime.environment import Environment, Promise
 from rlite.runtime.errors import RError
-from rlite.runtime.values import (
-    DOTS,
-    MAX_INTEGER,
-    MISSING,
-    Call,
-    Definition,
-    RList,
-    Symbol,
-    Value,
-)
+from rlite.runtime.values import MAX_INTEGER, RList, Value
 
 _MAX_INDENT = 60  # Python allows 100 levels
 _MAX_LOOPS = 6  # and 20 nested loop or try blocks

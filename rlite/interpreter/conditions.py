@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from rlite.estimation.errors import EstimationError
 from rlite.runtime.attributes import dispatch_classes
 from rlite.runtime.build import named_list
+from rlite.runtime.code import MISSING, Call
 from rlite.runtime.errors import RError, Unwind
 from rlite.runtime.language import called
-from rlite.runtime.values import MISSING, Call, Value
+from rlite.runtime.values import Value
 from rlite.syntax.deparse import deparse
 
 if TYPE_CHECKING:

@@ -12,20 +12,11 @@ from rlite.interpreter.conditions import method_call, signalled
 from rlite.interpreter.entries import BINARY_GROUPS, body_entry
 from rlite.interpreter.matching import match_arguments
 from rlite.runtime.attributes import dispatch_classes, is_object
+from rlite.runtime.code import DOTS, MISSING, Call, Closure, Function, Symbol
 from rlite.runtime.environment import Default, Environment, Frame, Promise, force
 from rlite.runtime.errors import RError, missing_argument
 from rlite.runtime.evaluator import current
-from rlite.runtime.values import (
-    DOTS,
-    MISSING,
-    ArgNames,
-    Call,
-    Closure,
-    Function,
-    RObject,
-    Symbol,
-    Value,
-)
+from rlite.runtime.values import ArgNames, RObject, Value
 
 if TYPE_CHECKING:
     from rlite.interpreter.machine import Machine

@@ -24,6 +24,7 @@ from rlite.interpreter.parameters import (
 )
 from rlite.runtime.attributes import is_object
 from rlite.runtime.build import simplest, to_value
+from rlite.runtime.code import MISSING, Call, Function, Symbol
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.environment import (
     Dots,
@@ -34,17 +35,7 @@ from rlite.runtime.environment import (
 )
 from rlite.runtime.errors import RError, missing_argument
 from rlite.runtime.evaluator import current
-from rlite.runtime.values import (
-    MAX_INTEGER,
-    MISSING,
-    VECTOR_TYPES,
-    ArgNames,
-    Call,
-    Function,
-    RList,
-    Symbol,
-    Value,
-)
+from rlite.runtime.values import MAX_INTEGER, VECTOR_TYPES, ArgNames, RList, Value
 
 _INJECTED_MARKS = frozenset(("caller", "call", "matched call"))
 _INJECTED_TYPES = {"Evaluator": "r", "Machine": "r", "Console": "r.out", "Dispatch": "dispatch"}

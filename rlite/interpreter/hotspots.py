@@ -16,8 +16,9 @@ from typing import TYPE_CHECKING, Any
 
 from rlite.estimation.foresight import foresee
 from rlite.interpreter.operators import loop_items, loop_sequence
+from rlite.runtime.code import MISSING, Call, Definition
 from rlite.runtime.environment import Environment, Frame
-from rlite.runtime.values import MISSING, Call, Definition, Value
+from rlite.runtime.values import Value
 
 if TYPE_CHECKING:
     from rlite.interpreter.machine import Machine

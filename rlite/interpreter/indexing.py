@@ -15,22 +15,20 @@ from rlite.interpreter.dispatch import (
     choose_method,
 )
 from rlite.runtime.attributes import dispatch_classes, is_object
+from rlite.runtime.code import MISSING, Call, Symbol
 from rlite.runtime.environment import INDIRECT, Environment, Owned, Promise
 from rlite.runtime.frames import is_frame
 from rlite.runtime.subscripts import line_position, partial_position
 from rlite.runtime.subset import dollar, subset, subset2
 from rlite.runtime.values import (
-    MISSING,
     SCALAR_KINDS,
     Atomic,
-    Call,
     Character,
     Double,
     Integer,
     Logical,
     RList,
     S4Object,
-    Symbol,
     Value,
     Vector,
     label_position,

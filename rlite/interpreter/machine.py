@@ -11,6 +11,7 @@ from rlite.interpreter.dispatch import apply, call_builtin, stand_in_call
 from rlite.interpreter.sites import dot_element, dot_number, find_function, lookup_function
 from rlite.interpreter.units import Code, compile_unit
 from rlite.runtime.build import r_name, to_value
+from rlite.runtime.code import MISSING, Call, Closure, Definition, Function, Symbol
 from rlite.runtime.console import Console
 from rlite.runtime.environment import (
     Dots,
@@ -21,17 +22,7 @@ from rlite.runtime.environment import (
     force,
 )
 from rlite.runtime.errors import RError
-from rlite.runtime.values import (
-    MISSING,
-    ArgNames,
-    Call,
-    Closure,
-    Definition,
-    Function,
-    RObject,
-    Symbol,
-    Value,
-)
+from rlite.runtime.values import ArgNames, RObject, Value
 from rlite.syntax.deparse import deparse_line
 
 T = TypeVar("T")

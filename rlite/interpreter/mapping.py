@@ -8,20 +8,10 @@ from typing import Any
 from rlite.interpreter.hotspots import Loop
 from rlite.interpreter.operators import loop_items
 from rlite.runtime.build import from_array, make_call
+from rlite.runtime.code import MISSING, Call, Closure, Symbol
 from rlite.runtime.environment import Dots, Environment
 from rlite.runtime.evaluator import current
-from rlite.runtime.values import (
-    MISSING,
-    ArgNames,
-    Array,
-    Call,
-    Character,
-    Closure,
-    RList,
-    Symbol,
-    Value,
-    Vector,
-)
+from rlite.runtime.values import ArgNames, Array, Character, RList, Value, Vector
 
 FUNCTION = Symbol("*function*")
 KEEP = Symbol("*keep*")  # machine code's function that adds its argument to the list `RESULTS`

@@ -15,21 +15,12 @@ from rlite.interpreter.dispatch import (
 from rlite.runtime import arithmetic
 from rlite.runtime.attributes import inherits, is_object, label_strings
 from rlite.runtime.build import boxed
+from rlite.runtime.code import MISSING, Call
 from rlite.runtime.coerce import as_condition, as_vector
+from rlite.runtime.deferred import IntegerRange
 from rlite.runtime.environment import Environment, Owned
 from rlite.runtime.errors import RError
-from rlite.runtime.values import (
-    MISSING,
-    NA,
-    Atomic,
-    Call,
-    Character,
-    Double,
-    Integer,
-    IntegerRange,
-    Value,
-    Vector,
-)
+from rlite.runtime.values import NA, Atomic, Character, Double, Integer, Value, Vector
 
 if TYPE_CHECKING:
     from rlite.interpreter.machine import Machine

@@ -10,6 +10,7 @@ from rlite.interpreter.matching import match_choice
 from rlite.runtime import coerce
 from rlite.runtime.attributes import is_object, label_strings
 from rlite.runtime.build import boxed
+from rlite.runtime.code import Call, Function, Missing, Symbol
 from rlite.runtime.environment import Dots, Environment, Promise
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import current
@@ -18,13 +19,9 @@ from rlite.runtime.values import (
     NA_LOGICAL,
     Array,
     Atomic,
-    Call,
     Character,
-    Function,
-    Missing,
     RList,
     RObject,
-    Symbol,
     Value,
     Vector,
     length,

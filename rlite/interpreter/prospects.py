@@ -13,8 +13,8 @@ from rlite.interpreter.builtin import Builtin
 from rlite.interpreter.mapping import KEEP
 from rlite.interpreter.sites import known_function
 from rlite.interpreter.strictness import ASSIGNMENTS, syntax_of
+from rlite.runtime.code import Call, Closure, Symbol
 from rlite.runtime.environment import Environment
-from rlite.runtime.values import Call, Closure, Symbol
 
 KNOWN_FILE = Path(__file__).parent / "native" / "builtins.txt"  # scripts/index.py writes it
 _PER_CALL = 1.5e-5  # seconds; a call that takes longer spends them in numpy, which is as quick

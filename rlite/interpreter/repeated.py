@@ -10,19 +10,10 @@ from rlite.interpreter.builtin import Builtin
 from rlite.interpreter.closures import call_closure, reads_promises
 from rlite.interpreter.dispatch import apply, strict_entry
 from rlite.interpreter.strictness import member_key
+from rlite.runtime.code import DOTS, MISSING, Call, Closure, Symbol
 from rlite.runtime.environment import Dots, Promise, force
 from rlite.runtime.evaluator import current
-from rlite.runtime.values import (
-    DOTS,
-    MISSING,
-    ArgNames,
-    Call,
-    Closure,
-    RList,
-    Symbol,
-    Value,
-    label_position,
-)
+from rlite.runtime.values import ArgNames, RList, Value, label_position
 
 _FUN = Symbol("FUN")
 

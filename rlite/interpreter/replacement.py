@@ -18,19 +18,12 @@ from rlite.interpreter.setters import FITS, SETTERS, set_element
 from rlite.interpreter.sites import find_function, lookup_function, supplied_arguments
 from rlite.runtime.attributes import dispatch_classes, is_object
 from rlite.runtime.build import boxed
+from rlite.runtime.code import DOTS, Call, Symbol
 from rlite.runtime.environment import UNBOUND, Environment, Owned, Promise
 from rlite.runtime.errors import RError
 from rlite.runtime.frames import is_frame, row_count
 from rlite.runtime.subassign import assign_dollar, assign_subset, assign_subset2
-from rlite.runtime.values import (
-    DOTS,
-    ArgNames,
-    Call,
-    RList,
-    Symbol,
-    Value,
-    Vector,
-)
+from rlite.runtime.values import ArgNames, RList, Value, Vector
 
 if TYPE_CHECKING:
     from rlite.interpreter.machine import Machine

@@ -11,18 +11,10 @@ from rlite.interpreter.indexing import (
     element_position,
 )
 from rlite.runtime.attributes import is_object
+from rlite.runtime.code import MISSING
 from rlite.runtime.environment import Environment, Owned
 from rlite.runtime.subscripts import line_position
-from rlite.runtime.values import (
-    MISSING,
-    Atomic,
-    Character,
-    Double,
-    Integer,
-    Logical,
-    RList,
-    Value,
-)
+from rlite.runtime.values import Atomic, Character, Double, Integer, Logical, RList, Value
 
 _OWNABLE = frozenset((Double, Integer, Logical, Character, RList))
 _SHORT = 1000  # elements, which it is no loss to copy in vain

@@ -11,6 +11,7 @@ from rlite.interpreter.dispatch import apply, call_builtin, strict_entry
 from rlite.interpreter.entries import body_entry
 from rlite.interpreter.samples import sampled
 from rlite.runtime.build import SCALAR_CLASSES
+from rlite.runtime.code import DOTS, MISSING, Call, Closure, Function, Symbol
 from rlite.runtime.environment import (
     INDIRECT,
     ActiveBinding,
@@ -25,7 +26,7 @@ from rlite.runtime.environment import (
 )
 from rlite.runtime.errors import RError, missing_argument
 from rlite.runtime.evaluator import current
-from rlite.runtime.values import DOTS, MISSING, ArgNames, Call, Closure, Function, Symbol, Value
+from rlite.runtime.values import ArgNames, Value
 
 if TYPE_CHECKING:
     from rlite.interpreter.machine import Machine

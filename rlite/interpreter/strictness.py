@@ -12,9 +12,10 @@ from rlite.interpreter.dispatch import strict_entry
 from rlite.interpreter.matching import match_arguments
 from rlite.interpreter.operators import KERNELS
 from rlite.interpreter.sites import known_function
+from rlite.runtime.code import DOTS, MISSING, Call, Closure, Symbol
 from rlite.runtime.environment import Environment
 from rlite.runtime.errors import RError
-from rlite.runtime.values import DOTS, MISSING, Call, Closure, Symbol, Value
+from rlite.runtime.values import Value
 
 ASSIGNMENTS = ("<-", "=")
 # The forms that evaluate one argument, after which anything may happen.

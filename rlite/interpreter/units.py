@@ -15,9 +15,10 @@ from rlite.interpreter.dispatch import dispatch_frame
 from rlite.interpreter.hotspots import Calls
 from rlite.interpreter.replacement import assign_outer
 from rlite.interpreter.sites import Site
+from rlite.runtime.code import Call, Closure, Definition, Symbol
 from rlite.runtime.environment import INDIRECT, UNBOUND, Environment, Owned, Promise, force
 from rlite.runtime.errors import LoopJump, RError, Return
-from rlite.runtime.values import NA, Call, Closure, Definition, Symbol
+from rlite.runtime.values import NA
 
 if TYPE_CHECKING:
     from rlite.interpreter.machine import Machine

@@ -19,11 +19,12 @@ from rlite.interpreter.parameters import (
     Subscripts,
     ThisCall,
 )
+from rlite.runtime.code import MISSING, Missing
 from rlite.runtime.console import Console
 from rlite.runtime.environment import Dots, Environment, Promise
 from rlite.runtime.errors import RError, not_supported
 from rlite.runtime.evaluator import Evaluator, option, warn
-from rlite.runtime.values import MISSING, Missing, Value
+from rlite.runtime.values import Value
 
 __all__ = [
     "MISSING", "Between", "Caller", "Choice", "Console", "Count", "DataFrame", "Dispatch", "Dots",

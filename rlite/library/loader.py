@@ -11,10 +11,10 @@ from typing import Any
 from rlite.interpreter.builtin import DEFINITIONS, LazyValue
 from rlite.interpreter.machine import Machine
 from rlite.runtime.build import to_value
+from rlite.runtime.code import Symbol
 from rlite.runtime.environment import Binding, Environment, NamedEnvironment
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import Evaluator
-from rlite.runtime.values import Symbol
 
 LIBRARY = Path(__file__).parent
 INDEX_FILE = "index.tsv"  # written by scripts/index.py: a module, then its names, on each line

@@ -19,8 +19,9 @@ import numpy as np
 
 from rlite.interpreter.builtin import LazyValue, define
 from rlite.library.loader import folder_of
+from rlite.runtime.deferred import RowNumbers
 from rlite.runtime.evaluator import current
-from rlite.runtime.values import VECTOR_TYPES, RList, RowNumbers, Value
+from rlite.runtime.values import VECTOR_TYPES, RList, Value
 from rlite.syntax.parser import parse_one
 
 

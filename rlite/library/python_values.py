@@ -19,6 +19,7 @@ from rlite.runtime.build import (
     strings,
     to_value,
 )
+from rlite.runtime.code import Function
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.factors import factor_codes, is_factor, levels_of, make_factor
 from rlite.runtime.frames import is_frame, make_frame
@@ -29,7 +30,6 @@ from rlite.runtime.values import (
     Atomic,
     Character,
     Double,
-    Function,
     Integer,
     Logical,
     Raw,

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlite.runtime.build import boxed
+from rlite.runtime.code import Call
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.environment import Dots
 from rlite.runtime.evaluator import current, option
@@ -14,7 +15,6 @@ from rlite.runtime.number_text import double_texts, non_finite_text, number_text
 from rlite.runtime.values import (
     Array,
     Atomic,
-    Call,
     Character,
     Complex,
     Double,

@@ -7,22 +7,11 @@ from typing import Any
 from rlite.printing.cells import Style, default_style, scalar_cell
 from rlite.printing.layout import array_lines, matrix_lines, vector_lines
 from rlite.runtime.attributes import dim_of, inherits, is_object, only_names
+from rlite.runtime.code import MISSING, Call, Closure, Function, Symbol
 from rlite.runtime.environment import Environment, Promise
 from rlite.runtime.evaluator import Evaluator
 from rlite.runtime.formal import is_formal
-from rlite.runtime.values import (
-    MISSING,
-    Atomic,
-    Call,
-    Closure,
-    Expression,
-    Function,
-    RList,
-    RObject,
-    Symbol,
-    Value,
-    Vector,
-)
+from rlite.runtime.values import Atomic, Expression, RList, RObject, Value, Vector
 from rlite.syntax.deparse import DEFAULT, deparse
 from rlite.syntax.literals import quote_name
 

@@ -13,6 +13,7 @@ from rlite.estimation.operators import floor_divide, modulo, power
 from rlite.estimation.threads import LONG, combined
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import boxed, shape_of, simplest
+from rlite.runtime.code import Call, Symbol
 from rlite.runtime.coerce import (
     as_complexes,
     as_doubles,
@@ -21,6 +22,7 @@ from rlite.runtime.coerce import (
     as_vector,
     data_as,
 )
+from rlite.runtime.deferred import IntegerRange, integer_range
 from rlite.runtime.errors import RError, check_length
 from rlite.runtime.evaluator import current, warn
 from rlite.runtime.operand_attributes import SHAPES_AND_CLASS, result_attrs, simple_attrs
@@ -33,19 +35,15 @@ from rlite.runtime.values import (
     NA_LOGICAL,
     Array,
     Atomic,
-    Call,
     Character,
     Complex,
     Double,
     Integer,
-    IntegerRange,
     Logical,
     Raw,
     RList,
-    Symbol,
     Value,
     Vector,
-    integer_range,
     length,
 )
 

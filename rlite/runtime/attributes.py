@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from rlite.runtime.build import boxed, class_attr, labels, name_attrs
+from rlite.runtime.code import Call, Function, Symbol
 from rlite.runtime.coerce import (
     as_doubles,
     as_integers,
@@ -17,6 +18,7 @@ from rlite.runtime.coerce import (
     call_to_list,
     list_to_call,
 )
+from rlite.runtime.deferred import RowNumbers, integer_range
 from rlite.runtime.errors import RError
 from rlite.runtime.formal import formal_classes, is_formal
 from rlite.runtime.values import (
@@ -24,19 +26,14 @@ from rlite.runtime.values import (
     Array,
     Atomic,
     Attrs,
-    Call,
     Character,
     Double,
-    Function,
     Integer,
     Logical,
     RList,
     RObject,
-    RowNumbers,
-    Symbol,
     Value,
     Vector,
-    integer_range,
     length,
     type_of,
 )

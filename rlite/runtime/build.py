@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.runtime.code import Call, Symbol
 from rlite.runtime.errors import check_length
 from rlite.runtime.values import (
     MAX_INTEGER,
@@ -16,7 +17,6 @@ from rlite.runtime.values import (
     Array,
     Atomic,
     Attrs,
-    Call,
     Character,
     Complex,
     Double,
@@ -25,7 +25,6 @@ from rlite.runtime.values import (
     Raw,
     RList,
     RObject,
-    Symbol,
     Value,
     Vector,
 )

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rlite.runtime.build import SCALAR_CLASSES, boxed, name_attrs, string_array
+from rlite.runtime.code import Call, Symbol
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import current, warn
 from rlite.runtime.number_reading import parse_numbers
@@ -27,7 +28,6 @@ from rlite.runtime.values import (
     NA_REAL,
     Array,
     Atomic,
-    Call,
     Character,
     Complex,
     Double,
@@ -35,7 +35,6 @@ from rlite.runtime.values import (
     Logical,
     Raw,
     RList,
-    Symbol,
     Value,
     Vector,
     is_scalar_na,

@@ -19,17 +19,9 @@ from rlite.runtime.build import (
     strings,
 )
 from rlite.runtime.coerce import data_as
+from rlite.runtime.deferred import deferred
 from rlite.runtime.unmade_texts import chained_texts
-from rlite.runtime.values import (
-    Character,
-    Double,
-    Pairlist,
-    RList,
-    Value,
-    Vector,
-    deferred,
-    length,
-)
+from rlite.runtime.values import Character, Double, Pairlist, RList, Value, Vector, length
 
 _PLAIN = frozenset(SCALAR_CLASSES.values())
 _SCALARS = frozenset(SCALAR_CLASSES)

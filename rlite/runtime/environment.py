@@ -5,20 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, ClassVar, Self
 
+from rlite.runtime.code import MISSING, Call, Function, Missing, Symbol
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import current
-from rlite.runtime.values import (
-    MISSING,
-    ArgNames,
-    Attrs,
-    Call,
-    Character,
-    Function,
-    Missing,
-    RObject,
-    Symbol,
-    Value,
-)
+from rlite.runtime.values import ArgNames, Attrs, Character, RObject, Value
 
 INDIRECT: set[type] = {Missing}  # the types of binding that must be `read`
 
@@ -232,6 +222,9 @@ class Environment(RObject):
 
     def __contains__(self, name: str) -> bool:
         return name in self.vars
+
+    def part_count(self) -> int:
+        return len(self.vars)
 
     def names(self) -> list[str]:
         return list(self.vars)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from rlite.runtime.values import MISSING, Value
+from rlite.runtime.code import MISSING
+from rlite.runtime.values import Value
 
 MAX_VECTOR_LENGTH = 2**31 - 1
 

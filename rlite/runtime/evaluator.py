@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
-from rlite.runtime.values import ArgNames, Function, Value
+from rlite.runtime.code import Function
+from rlite.runtime.values import ArgNames, Value
 
 if TYPE_CHECKING:
     from rlite.runtime.console import Console

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
+from rlite.runtime.code import Symbol
 from rlite.runtime.evaluator import current
-from rlite.runtime.values import RObject, Symbol, Value
+from rlite.runtime.values import RObject, Value
 
 NULL_SLOT = Symbol("\x01NULL\x01")  # an attribute cannot be NULL, so R stores this instead
 FORMAL = "S4"  # the last class that S3 dispatch tries for an instance of any formal class

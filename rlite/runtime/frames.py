@@ -11,27 +11,24 @@ import numpy as np
 from rlite.estimation.threads import LONG, in_threads
 from rlite.runtime.attributes import attr, dim_of, inherits, is_object
 from rlite.runtime.build import boxed, class_attr, from_array, strings, to_value
+from rlite.runtime.code import MISSING
 from rlite.runtime.coerce import as_strings
+from rlite.runtime.deferred import RowNumbers, deferred, integer_range, picker
 from rlite.runtime.environment import Environment
 from rlite.runtime.evaluator import current
 from rlite.runtime.formal import is_formal
 from rlite.runtime.ordering import one_based
 from rlite.runtime.subset import gather, subset, take
 from rlite.runtime.values import (
-    MISSING,
     NA_INTEGER,
     Array,
     Atomic,
     Attrs,
     Character,
     RList,
-    RowNumbers,
     Value,
     Vector,
-    deferred,
-    integer_range,
     length,
-    picker,
 )
 
 FRAME_CLASS = class_attr("data.frame")

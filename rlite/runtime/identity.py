@@ -10,18 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rlite.runtime.build import boxed
+from rlite.runtime.code import Call, Closure, Symbol
 from rlite.runtime.environment import Environment
-from rlite.runtime.values import (
-    Array,
-    Atomic,
-    Call,
-    Closure,
-    RList,
-    RObject,
-    Symbol,
-    Value,
-    is_real_na,
-)
+from rlite.runtime.values import Array, Atomic, RList, RObject, Value, is_real_na
 
 _BLOCK = 8192  # elements to compare at a time
 

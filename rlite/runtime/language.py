@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from rlite.runtime.code import Call, Symbol
 from rlite.runtime.environment import Dots
-from rlite.runtime.values import Call, RList, Symbol, Value
+from rlite.runtime.values import RList, Value
 
 
 def mentions(expr: Value, name: Symbol) -> bool:

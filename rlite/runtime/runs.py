@@ -7,7 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from rlite.runtime.values import Array, Atomic, Attrs, RList, Value, deferred
+from rlite.runtime.deferred import deferred
+from rlite.runtime.values import Array, Atomic, Attrs, RList, Value
 
 
 class Runs:

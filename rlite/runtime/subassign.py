@@ -14,6 +14,7 @@ import numpy as np
 from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import most_attrs
 from rlite.runtime.build import argument_labels, boxed, name_attrs, simplest, string_array
+from rlite.runtime.code import MISSING, Call, Symbol
 from rlite.runtime.coerce import as_strings, call_to_list, data_as, list_to_call
 from rlite.runtime.environment import Environment, Owned
 from rlite.runtime.errors import RError, check_length
@@ -28,14 +29,11 @@ from rlite.runtime.subscripts import (
 )
 from rlite.runtime.subset import cell_position, not_subsettable, subset2, take
 from rlite.runtime.values import (
-    MISSING,
     Array,
     Atomic,
-    Call,
     Character,
     Raw,
     RList,
-    Symbol,
     Value,
     Vector,
     length,

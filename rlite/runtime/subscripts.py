@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from rlite.runtime.build import boxed
+from rlite.runtime.code import MISSING, Symbol
+from rlite.runtime.deferred import IntegerRange
 from rlite.runtime.errors import RError
 from rlite.runtime.ordering import group_codes, match
 from rlite.runtime.values import (
-    MISSING,
     NA_INTEGER,
     NA_LOGICAL,
     Array,
@@ -18,10 +19,8 @@ from rlite.runtime.values import (
     Character,
     Double,
     Integer,
-    IntegerRange,
     Logical,
     RList,
-    Symbol,
     Value,
     Vector,
     label_position,

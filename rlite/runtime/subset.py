@@ -9,7 +9,9 @@ import numpy as np
 
 from rlite.runtime.attributes import inherits, names_of
 from rlite.runtime.build import SCALAR_CLASSES, boxed, name_attrs, shape_attrs, simplest
+from rlite.runtime.code import MISSING, Call
 from rlite.runtime.coerce import call_to_list, list_to_call
+from rlite.runtime.deferred import IntegerRange, deferred, picker
 from rlite.runtime.environment import Environment
 from rlite.runtime.errors import RError
 from rlite.runtime.letters import BLOCK
@@ -28,22 +30,17 @@ from rlite.runtime.subscripts import (
 from rlite.runtime.texts import narrowed
 from rlite.runtime.unmade_texts import picked_texts
 from rlite.runtime.values import (
-    MISSING,
     Array,
     Atomic,
     Attrs,
-    Call,
     Character,
     Double,
     Integer,
-    IntegerRange,
     Logical,
     Pairlist,
     RList,
     Value,
     Vector,
-    deferred,
-    picker,
     type_of,
 )
 

@@ -17,10 +17,11 @@ import numpy as np
 from rlite.estimation.hashing import are_distinct, hashed_codes, key_codes
 from rlite.estimation.sorting import SHORT
 from rlite.estimation.threads import gathered
+from rlite.runtime.deferred import deferred
 from rlite.runtime.items import Groups, item_codes
 from rlite.runtime.letters import BLOCK, MARK, NUL, JoinedText, joined
 from rlite.runtime.repeats import addresses, are_few_objects, mostly_repeat
-from rlite.runtime.values import Array, Attrs, Character, deferred
+from rlite.runtime.values import Array, Attrs, Character
 
 Kept = tuple[str, Array | range]  # a joined text and its nuls
 

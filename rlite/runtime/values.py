@@ -1,4 +1,4 @@
-"""R's values.
+"""R's vectors and lists, and what all values share.
 
 NULL is `None`. A length-one vector without attributes may be a Python `bool`, `int`, `float` or
 `str`; of these only a float can be NA. Values are shared freely, so code changes only what it has
@@ -9,8 +9,8 @@ from __future__ import annotations
 
 import math
 import struct
-from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias, TypeVar
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 
@@ -46,6 +46,10 @@ class RObject:
         if value is None:
             return ()
         return (value,) if type(value) is str else value.memo or value.listed()
+
+    def part_count(self) -> int:
+        """What `length` says of something that is no vector."""
+        return 1
 
     def replace_attrs(self, attrs: Attrs | None) -> Self:
         """The same value with exactly these attributes."""
@@ -354,224 +358,6 @@ NA_INT = Integer(np.array([NA_INTEGER], dtype=np.int32))
 NA_STRING = Character(np.array([None], dtype=object))
 
 
-def _deferred_class(plain: Any) -> Any:
-    """A subclass whose instances make their data on first use, and then become `plain`."""
-
-    def get_data(self: Any) -> Any:
-        source = self.pending
-        if type(source) is range:
-            self.data = np.arange(source.start, source.stop, source.step, dtype=np.int32)
-        else:
-            self.data = source[1]()
-        return self.data
-
-    def set_data(self: Any, data: Any) -> None:
-        self.__class__ = plain
-        self.data = data
-        self.pending = None
-
-    def length(self: Any) -> int:
-        return len(self.pending) if type(self.pending) is range else int(self.pending[0])
-
-    def replace_attrs(self: Any, attrs: Attrs | None) -> Any:
-        return deferred(plain, len(self), lambda: self.data, attrs)
-
-    members = {"data": property(get_data, set_data), "__len__": length, "__slots__": ()}
-    return type(plain.__name__, (plain,), {**members, "replace_attrs": replace_attrs})
-
-
-_DEFERRED: dict[type, Any] = {
-    cls: _deferred_class(cls) for cls in (Logical, Integer, Double, Character, RList)
-}
-_DEFERRED_CLASSES = frozenset(_DEFERRED.values())
-IntegerRange = _DEFERRED[Integer]
-V = TypeVar("V", bound=Vector)
-
-
-def deferred(
-    cls: type[V],
-    length: int,
-    make: Callable[[], Any],
-    attrs: Attrs | None = None,
-    pick: Callable[[Array], Any] | None = None,
-) -> V:
-    """A vector whose data `make` computes when something first reads it.
-
-    `pick` computes just the elements at some zero-based positions, or gives None to have all made.
-    """
-    vector: V = object.__new__(_DEFERRED[cls])
-    vector.pending = (length, make, pick)
-    vector.attrs, vector.memo = attrs, None
-    return vector
-
-
-def picker(x: Vector) -> Callable[[Array], Any] | None:
-    """The `pick` of a vector that is still deferred."""
-    return x.pending[2] if type(x) in _DEFERRED_CLASSES and type(x.pending) is tuple else None
-
-
-def integer_range(numbers: range) -> Integer:
-    """The integers of a Python range, stored only once something reads them."""
-    vector: Integer = object.__new__(IntegerRange)
-    vector.pending = numbers
-    vector.attrs = vector.memo = None
-    return vector
-
-
-class RowNumbers(Integer):
-    """The automatic row names of a data frame, which R tells from the same numbers set by hand."""
-
-    __slots__ = ()
-
-    def __init__(self, count: int) -> None:
-        self.pending = count
-        self.attrs = self.memo = None
-
-    def __len__(self) -> int:
-        return self.pending
-
-    @property
-    def data(self) -> Array:  # type: ignore[override]
-        return np.arange(1, self.pending + 1, dtype=np.int32)
-
-
-class Symbol(RObject):
-    """A name; there is one object for each spelling.
-
-    `builtin` and `shadowed` are look-up hints. They only ever turn a short cut off, so sessions can
-    share them.
-    """
-
-    __slots__ = ("builtin", "name", "shadowed")
-    kind = "symbol"
-    table: ClassVar[dict[str, Symbol]] = {}
-    on_shadow: ClassVar[dict[str, Callable[[], None]]] = {}
-    name: str
-    builtin: Any  # the standard function of this name, while no other can be in scope
-    shadowed: bool
-
-    def __new__(cls, name: str) -> Symbol:
-        symbol = cls.table.get(name)
-        if symbol is None:
-            symbol = cls.table[name] = object.__new__(cls)
-            symbol.name, symbol.attrs, symbol.builtin = name, None, None
-            symbol.shadowed = False
-        return symbol
-
-    def __repr__(self) -> str:
-        return f"Symbol({self.name!r})"
-
-    def shadow(self) -> None:
-        """Note that R code may bind a function to this name."""
-        if self.shadowed:
-            return
-        self.shadowed, self.builtin = True, None
-        if self.name in self.on_shadow:
-            self.on_shadow[self.name]()
-
-
-class Missing(Symbol):
-    """The empty name: an argument that was left out."""
-
-    __slots__ = ()
-
-    def read(self, env: Any, name: str) -> Value:
-        from rlite.runtime.errors import missing_argument  # errors imports this module
-
-        raise missing_argument(name)
-
-
-MISSING: Missing = Missing("")
-DOTS = Symbol("...")
-
-
-class Call(RObject):
-    """An unevaluated call. `code` and `sample` are the evaluator's; `line` is the parser's."""
-
-    __slots__ = ("args", "code", "function", "line", "names", "sample", "source")
-    kind = "language"
-
-    def __init__(
-        self,
-        function: Value,
-        args: Sequence[Value] = (),
-        names: ArgNames = None,
-        attrs: Attrs | None = None,
-    ) -> None:
-        self.function = function
-        self.args: tuple[Any, ...] = tuple(args)
-        self.names = names if names and any(names) else None
-        self.attrs = attrs
-        self.code: Any = None
-        self.sample: Any = None
-        self.line = 0
-        self.source: str | None = None  # of a `function`, as it was typed
-
-    def __repr__(self) -> str:
-        return f"Call({self.function!r}, {self.args!r}, {self.names!r})"
-
-    @property
-    def head(self) -> str | None:
-        """The name of the function, if it is called by name."""
-        return self.function.name if isinstance(self.function, Symbol) else None
-
-    def items(self) -> list[tuple[str | None, Any]]:
-        return list(zip(self.names or [None] * len(self.args), self.args, strict=True))
-
-    def replace_attrs(self, attrs: Attrs | None) -> Self:
-        return type(self)(self.function, self.args, self.names, attrs)
-
-
-class Function(RObject):
-    """A closure or a builtin."""
-
-    __slots__ = ()
-
-    @property
-    def formals(self) -> dict[str, Value]:
-        """Each parameter with its default expression, or MISSING."""
-        raise NotImplementedError
-
-
-class Definition:
-    """What all closures made by one `function` expression share."""
-
-    __slots__ = (
-        "body", "code", "formals", "is_objective", "leading", "loops", "plans", "reads_promises",
-        "source",
-    )  # fmt: skip
-
-    def __init__(self, formals: dict[str, Value], body: Value, source: str | None = None) -> None:
-        self.formals = formals
-        self.body = body
-        self.source = source
-        self.code: Any = None
-        self.is_objective = False  # whether an optimiser has been given it
-        self.loops: dict[Any, Any] = {}  # that `sapply` and its kin have run it in
-        self.plans: dict[Any, Any] = {}
-        self.reads_promises: bool | None = None
-        self.leading: dict[Any, Any] = {}  # for each shape of call, what it evaluates first
-        for name in formals:
-            Symbol(name).shadow()
-
-
-class Closure(Function):
-    __slots__ = ("definition", "env")
-    kind = "closure"
-
-    def __init__(self, definition: Definition, env: Any, attrs: Attrs | None = None) -> None:
-        self.definition = definition
-        self.env = env
-        self.attrs = attrs
-
-    @property
-    def formals(self) -> dict[str, Value]:
-        return self.definition.formals
-
-    def replace_attrs(self, attrs: Attrs | None) -> Self:
-        return type(self)(self.definition, self.env, attrs)
-
-
 class S4Object(RObject):
     """An instance of a formal class; its slots are its attributes."""
 
@@ -605,9 +391,7 @@ def length(x: Value) -> int:
         return len(x)
     if x is None:
         return 0
-    if isinstance(x, Call):
-        return len(x.args) + 1
-    return len(x.vars) if hasattr(x, "vars") else 1
+    return x.part_count() if isinstance(x, RObject) else 1
 
 
 def is_real_na(data: Array) -> Array:

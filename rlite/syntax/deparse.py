@@ -8,26 +8,22 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlite.runtime.build import boxed
+from rlite.runtime.code import MISSING, Call, Closure, Function, Symbol
+from rlite.runtime.deferred import RowNumbers
 from rlite.runtime.environment import Environment, Promise
 from rlite.runtime.formal import slots_of
 from rlite.runtime.letters import encoded
 from rlite.runtime.number_text import complex_text, number_text
 from rlite.runtime.values import (
-    MISSING,
     NA_INTEGER,
     Atomic,
-    Call,
     Character,
-    Closure,
     Double,
-    Function,
     Integer,
     Logical,
     Raw,
     RList,
     RObject,
-    RowNumbers,
-    Symbol,
     Value,
     is_real_na,
 )

@@ -8,7 +8,8 @@ from functools import cache
 from itertools import compress
 from typing import Any, NamedTuple
 
-from rlite.runtime.values import Call, Value
+from rlite.runtime.code import Call
+from rlite.runtime.values import Value
 from rlite.syntax.errors import BadSyntaxError, ParseError
 from rlite.syntax.table import END, load_table
 from rlite.syntax.tokens import Token, lex, significant_tokens

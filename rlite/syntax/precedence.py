@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.runtime.values import NA_INTEGER, Atomic, Call, Complex, Integer, Symbol, Value
+from rlite.runtime.code import Call, Symbol
+from rlite.runtime.values import NA_INTEGER, Atomic, Complex, Integer, Value
 
 _LEVELS = (
     ("?",), ("=",), ("<-", "<<-"), ("~",), ("||", "|"), ("&&", "&"), ("!",),

@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import Any
 
 from rlite.runtime.build import name_attrs
+from rlite.runtime.code import MISSING, Call, Symbol
 from rlite.runtime.language import with_first_argument
-from rlite.runtime.values import MISSING, Call, Pairlist, Symbol, Value
+from rlite.runtime.values import Pairlist, Value
 from rlite.syntax.errors import BadSyntaxError
 from rlite.syntax.literals import CONSTANTS, is_valid_name, read_number, read_string
 from rlite.syntax.tokens import Token

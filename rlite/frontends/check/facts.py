@@ -17,8 +17,9 @@ from rlite.frontends.reports.document import (
 )
 from rlite.frontends.scripts import is_document, read_script
 from rlite.hints.syntax import hint_for
+from rlite.runtime.code import Call, Symbol
 from rlite.runtime.language import with_first_argument
-from rlite.runtime.values import Call, Pairlist, Symbol, Value
+from rlite.runtime.values import Pairlist, Value
 from rlite.syntax.errors import ParseError
 from rlite.syntax.parser import Statement, statements
 

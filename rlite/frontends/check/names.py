@@ -19,8 +19,8 @@ from rlite.library.loader import (
     load_namespace,
     package_index,
 )
+from rlite.runtime.code import DOTS, MISSING, Call, Symbol
 from rlite.runtime.errors import RError
-from rlite.runtime.values import DOTS, MISSING, Call, Symbol
 
 Finding = tuple[int, str, str]  # line, kind, message
 _ATTACHERS = ("library", "require")

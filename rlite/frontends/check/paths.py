@@ -10,7 +10,7 @@ from typing import Any
 
 from rlite.frontends.check.facts import Facts, Use
 from rlite.hints.scope import nearest
-from rlite.runtime.values import Call, Symbol
+from rlite.runtime.code import Call, Symbol
 
 _ABSOLUTE = re.compile(r"[/\\~]|[A-Za-z]:")
 _READER = re.compile(

@@ -17,8 +17,8 @@ from rlite.graphics.devices import Devices, Output
 from rlite.graphics.display import Page
 from rlite.graphics.render import on_white, render
 from rlite.interpreter.conditions import running_call
+from rlite.runtime.code import Call
 from rlite.runtime.errors import RError
-from rlite.runtime.values import Call
 from rlite.session import Session
 
 DPI = 96

@@ -20,7 +20,7 @@ from rlite.interpreter.native.operands import (
 )
 from rlite.interpreter.native.selections import Selection, one_position
 from rlite.interpreter.strictness import syntax_of
-from rlite.runtime.values import MISSING, Call, Symbol
+from rlite.runtime.code import MISSING, Call, Symbol
 
 if TYPE_CHECKING:
     from rlite.interpreter.native.expressions import Expressions

@@ -29,8 +29,9 @@ from rlite.interpreter.native.subscripts import measured
 from rlite.interpreter.prospects import known_builtins
 from rlite.interpreter.sites import exported_function, is_lazy
 from rlite.interpreter.strictness import ASSIGNMENTS, syntax_of
+from rlite.runtime.code import DOTS, MISSING, Call, Closure, Symbol
 from rlite.runtime.evaluator import current
-from rlite.runtime.values import DOTS, MISSING, Call, Character, Closure, Symbol
+from rlite.runtime.values import Character
 
 if TYPE_CHECKING:
     from rlite.interpreter.native.statements import Statements

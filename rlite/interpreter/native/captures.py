@@ -10,8 +10,8 @@ from rlite.interpreter.native.closure_variables import GONE, Fields
 from rlite.interpreter.native.operands import Items, Known, Scalar, Store, UnsupportedError
 from rlite.interpreter.native.promises import Postponed
 from rlite.interpreter.native.scopes import Scope, made_within
+from rlite.runtime.code import MISSING, Call, Symbol
 from rlite.runtime.language import mentions
-from rlite.runtime.values import MISSING, Call, Symbol
 
 if TYPE_CHECKING:
     from rlite.interpreter.native.statements import Statements

@@ -25,8 +25,8 @@ from rlite.interpreter.native.operands import (
 from rlite.interpreter.native.places import Place
 from rlite.interpreter.native.scopes import Scope, field_name, made_within
 from rlite.interpreter.strictness import member_key
+from rlite.runtime.code import MISSING, Function, Symbol
 from rlite.runtime.environment import Environment
-from rlite.runtime.values import MISSING, Function, Symbol
 
 GONE = Known(MISSING)  # a variable whose form is not known here
 _STACK = Form(True, (None, None))

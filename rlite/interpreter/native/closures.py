@@ -32,9 +32,10 @@ from rlite.interpreter.native.promises import Postponed
 from rlite.interpreter.native.scopes import LIBRARY, Scope, made_within
 from rlite.interpreter.sites import is_lazy
 from rlite.interpreter.strictness import leading_arguments
+from rlite.runtime.code import MISSING, Call, Closure
 from rlite.runtime.errors import RError
 from rlite.runtime.language import symbols_in
-from rlite.runtime.values import MISSING, Call, Closure, Value
+from rlite.runtime.values import Value
 from rlite.syntax.parser import parse_one
 
 if TYPE_CHECKING:

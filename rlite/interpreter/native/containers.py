@@ -27,7 +27,8 @@ from rlite.interpreter.native.places import Place
 from rlite.interpreter.native.selections import array_cells, literal_key
 from rlite.interpreter.strictness import member_key
 from rlite.runtime.build import shape_of
-from rlite.runtime.values import MISSING, Atomic, Call, Complex, RList, Symbol, Value
+from rlite.runtime.code import MISSING, Call, Symbol
+from rlite.runtime.values import Atomic, Complex, RList, Value
 
 if TYPE_CHECKING:
     from rlite.interpreter.native.expressions import Expressions

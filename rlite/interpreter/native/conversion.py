@@ -36,8 +36,10 @@ from rlite.runtime.build import (
     string_array,
     strings,
 )
+from rlite.runtime.code import Closure, Function
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.collation import text_key
+from rlite.runtime.deferred import RowNumbers
 from rlite.runtime.environment import Environment
 from rlite.runtime.evaluator import current
 from rlite.runtime.number_text import parse_number
@@ -47,14 +49,11 @@ from rlite.runtime.values import (
     Atomic,
     Attrs,
     Character,
-    Closure,
     Complex,
     Double,
-    Function,
     Integer,
     Logical,
     RList,
-    RowNumbers,
     Value,
     length,
 )

@@ -30,8 +30,9 @@ from rlite.interpreter.native.operands import (
     form_of,
 )
 from rlite.interpreter.samples import shortened
+from rlite.runtime.code import Call, Symbol
 from rlite.runtime.environment import Environment, Promise
-from rlite.runtime.values import Call, RList, Symbol, Value, length
+from rlite.runtime.values import RList, Value, length
 
 if TYPE_CHECKING:
     from rlite.interpreter.machine import Machine

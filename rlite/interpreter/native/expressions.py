@@ -39,7 +39,8 @@ from rlite.interpreter.operators import KERNELS
 from rlite.interpreter.sites import dot_number
 from rlite.interpreter.strictness import ASSIGNMENTS, syntax_of
 from rlite.runtime.arithmetic import COMPARISON
-from rlite.runtime.values import DOTS, MISSING, Atomic, Call, Complex, RList, Symbol, Value
+from rlite.runtime.code import DOTS, MISSING, Call, Symbol
+from rlite.runtime.values import Atomic, Complex, RList, Value
 
 NOTHING = Scalar(ZERO, NULL)
 

@@ -10,10 +10,11 @@ from rlite.interpreter.native.operands import UNTRACKED, Known, Names, Record, U
 from rlite.interpreter.native.places import Place
 from rlite.interpreter.strictness import syntax_of
 from rlite.runtime.build import boxed
+from rlite.runtime.code import MISSING, Call, Symbol
 from rlite.runtime.environment import UNBOUND
 from rlite.runtime.evaluator import current
 from rlite.runtime.frames import row_count, row_names
-from rlite.runtime.values import MISSING, Call, Character, RList, Symbol, Value
+from rlite.runtime.values import Character, RList, Value
 
 if TYPE_CHECKING:
     from rlite.interpreter.native.expressions import Expressions

@@ -19,8 +19,8 @@ from rlite.interpreter.native.operands import (
     UnsupportedError,
 )
 from rlite.interpreter.native.places import Finder, Place
+from rlite.runtime.code import Symbol
 from rlite.runtime.environment import UNBOUND
-from rlite.runtime.values import Symbol
 
 # The words that every program has. Vectors live in a chain of blocks, which are freed together.
 (

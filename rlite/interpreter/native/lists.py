@@ -35,22 +35,11 @@ from rlite.interpreter.native.places import Counted, LongView, Place
 from rlite.interpreter.native.selections import Selection, cells, one_position, only, settled
 from rlite.interpreter.strictness import member_key, syntax_of
 from rlite.runtime.build import SCALAR_CLASSES, boxed, doubles, simplest
+from rlite.runtime.code import MISSING, Call, Function, Symbol
 from rlite.runtime.combine import combine
 from rlite.runtime.environment import UNBOUND
 from rlite.runtime.frames import is_frame
-from rlite.runtime.values import (
-    MISSING,
-    Atomic,
-    Call,
-    Double,
-    Function,
-    Integer,
-    Logical,
-    RList,
-    Symbol,
-    Value,
-    length,
-)
+from rlite.runtime.values import Atomic, Double, Integer, Logical, RList, Value, length
 
 if TYPE_CHECKING:
     from rlite.interpreter.native.expressions import Expressions

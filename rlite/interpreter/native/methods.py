@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from rlite.interpreter.native.closures import as_lambda, matched
 from rlite.interpreter.native.operands import Known, UnsupportedError, call_of, unlabelled
 from rlite.interpreter.strictness import syntax_of
+from rlite.runtime.code import MISSING, Call, Closure, Symbol
 from rlite.runtime.evaluator import current
 from rlite.runtime.language import mentions
-from rlite.runtime.values import MISSING, Call, Closure, Symbol, Value
+from rlite.runtime.values import Value
 
 if TYPE_CHECKING:
     from rlite.interpreter.native.expressions import Expressions

@@ -28,7 +28,7 @@ from rlite.interpreter.native.operations import ZERO, Argument
 from rlite.interpreter.native.promises import Postponed
 from rlite.interpreter.native.statements import Statements
 from rlite.interpreter.strictness import leading_arguments
-from rlite.runtime.values import MISSING, Call
+from rlite.runtime.code import MISSING, Call
 
 _FAILURE = literal(math.nan)
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from rlite.runtime.values import Call, Symbol
+from rlite.runtime.code import Call, Symbol
 
 
 class UnsupportedError(Exception):

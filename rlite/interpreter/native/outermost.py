@@ -31,7 +31,8 @@ from rlite.interpreter.native.places import SEQUENCE
 from rlite.interpreter.native.resumption import LOOP_WORDS, LoopState, Resumption, within_guards
 from rlite.interpreter.native.scopes import Scope
 from rlite.interpreter.native.statements import Statements
-from rlite.runtime.values import Call, Value
+from rlite.runtime.code import Call
+from rlite.runtime.values import Value
 
 FINISHED = 0  # any other result of a program numbers the statement at which it gave up
 

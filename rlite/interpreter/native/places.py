@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Container
 from typing import Any, Literal, NamedTuple
 
+from rlite.runtime.code import Function
 from rlite.runtime.environment import INDIRECT, UNBOUND, Environment, Owned, Promise
-from rlite.runtime.values import Function, RList
+from rlite.runtime.values import RList
 
 
 class Place(NamedTuple):

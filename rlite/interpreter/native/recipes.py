@@ -25,11 +25,12 @@ from rlite.interpreter.native.places import Place
 from rlite.interpreter.operators import KERNELS
 from rlite.interpreter.prospects import known_builtins
 from rlite.interpreter.strictness import syntax_of
+from rlite.runtime.code import DOTS, MISSING, Call, Symbol
 from rlite.runtime.environment import Environment, Promise
 from rlite.runtime.evaluator import current
 from rlite.runtime.frames import is_frame
 from rlite.runtime.language import symbols_in
-from rlite.runtime.values import DOTS, MISSING, Call, RList, Symbol, Value
+from rlite.runtime.values import RList, Value
 
 if TYPE_CHECKING:
     from rlite.interpreter.native.exchange import Exchange

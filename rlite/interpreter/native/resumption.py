@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from rlite.interpreter.native.calls import GUARDS
 from rlite.interpreter.native.operands import UnsupportedError
 from rlite.interpreter.strictness import ASSIGNMENTS
-from rlite.runtime.values import Call, Symbol, Value
+from rlite.runtime.code import Call, Symbol
+from rlite.runtime.values import Value
 
 POSITION, COUNT, START, STEP, LOOP_WORDS = range(5)
 

@@ -32,6 +32,8 @@ from rlite.interpreter.native.program import Program
 from rlite.interpreter.native.resumption import LOOP_WORDS, POSITION, LoopState
 from rlite.interpreter.operators import KERNELS
 from rlite.interpreter.strictness import ASSIGNMENTS, leading_arguments, syntax_of
+from rlite.runtime.code import MISSING, Call, Definition, Symbol
+from rlite.runtime.deferred import integer_range
 from rlite.runtime.environment import (
     INDIRECT,
     Environment,
@@ -44,17 +46,7 @@ from rlite.runtime.environment import (
 from rlite.runtime.errors import LoopJump
 from rlite.runtime.evaluator import current
 from rlite.runtime.language import symbols_in
-from rlite.runtime.values import (
-    MISSING,
-    Call,
-    Definition,
-    Double,
-    Integer,
-    Symbol,
-    Value,
-    Vector,
-    integer_range,
-)
+from rlite.runtime.values import Double, Integer, Value, Vector
 
 if TYPE_CHECKING:
     from rlite.interpreter.machine import Machine

@@ -9,7 +9,8 @@ from typing import Any
 from rlite.interpreter.native.operands import Known, Record
 from rlite.interpreter.native.places import Place
 from rlite.interpreter.strictness import ASSIGNMENTS, member_key, syntax_of
-from rlite.runtime.values import Call, Symbol, Value
+from rlite.runtime.code import Call, Symbol
+from rlite.runtime.values import Value
 
 
 def field_name(owner: str, key: Any) -> str:

@@ -25,7 +25,7 @@ from rlite.interpreter.native.operands import (
 )
 from rlite.interpreter.native.operations import count
 from rlite.interpreter.strictness import syntax_of
-from rlite.runtime.values import MISSING, Call
+from rlite.runtime.code import MISSING, Call
 
 if TYPE_CHECKING:
     from rlite.interpreter.native.expressions import Expressions

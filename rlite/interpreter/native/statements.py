@@ -34,7 +34,8 @@ from rlite.interpreter.native.recipes import assign_by_recipe
 from rlite.interpreter.native.resumption import LOOP_WORDS, POSITION, Guard, LoopState, Resumption
 from rlite.interpreter.native.scopes import field_name
 from rlite.interpreter.strictness import ASSIGNMENTS, member_key, syntax_of
-from rlite.runtime.values import DOTS, MISSING, Call, Complex, Symbol, Value
+from rlite.runtime.code import DOTS, MISSING, Call, Symbol
+from rlite.runtime.values import Complex, Value
 
 _LOOPS = ("for", "while", "repeat")
 _SIGNALS = ("stop", "warning", "message", "cat", "print")  # which are rare after a `return`

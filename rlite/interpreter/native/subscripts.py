@@ -45,7 +45,8 @@ from rlite.interpreter.native.selections import (
     settled,
 )
 from rlite.interpreter.strictness import member_key, syntax_of
-from rlite.runtime.values import MISSING, Atomic, Call, RList, Symbol
+from rlite.runtime.code import MISSING, Call, Symbol
+from rlite.runtime.values import Atomic, RList
 
 if TYPE_CHECKING:
     from rlite.interpreter.native.expressions import Expressions

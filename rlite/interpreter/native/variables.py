@@ -40,9 +40,10 @@ from rlite.interpreter.native.operands import (
 from rlite.interpreter.native.places import Found, LongView, Place
 from rlite.interpreter.native.promises import Postponed
 from rlite.interpreter.native.scopes import LIBRARY, Scope, field_name
+from rlite.runtime.code import Function, Symbol
 from rlite.runtime.evaluator import current
 from rlite.runtime.frames import is_frame
-from rlite.runtime.values import Atomic, Character, Function, RList, Symbol, length
+from rlite.runtime.values import Atomic, Character, RList, length
 
 _MOST_FIELDS = 32
 _DEEPEST_FIELD = 3

@@ -16,8 +16,9 @@ from rlite.library.MASS.discriminants import new_cases, training_argument
 from rlite.library.stats.coefficient_tables import call_lines, rounded
 from rlite.library.stats.model_frames import refitted_frame
 from rlite.runtime.build import doubles, matrix
+from rlite.runtime.code import Call
 from rlite.runtime.coerce import as_doubles
-from rlite.runtime.values import Call, RList
+from rlite.runtime.values import RList
 
 
 @method("print.lda(x, ...)", visible=False, aliases=("print.qda",))

@@ -22,8 +22,9 @@ from rlite.library.stats.scalars import number
 from rlite.runtime import summation
 from rlite.runtime.attributes import is_numeric
 from rlite.runtime.build import doubles, matrix, named_list
+from rlite.runtime.code import Function, Symbol
 from rlite.runtime.coerce import as_doubles, as_strings
-from rlite.runtime.values import Array, Double, Function, RList, Symbol
+from rlite.runtime.values import Array, Double, RList
 
 Estimates = dict[str, float]
 Likelihood = Callable[..., float]  # its logarithm, at some values of the parameters

@@ -41,10 +41,11 @@ from rlite.runtime.build import (
     shape_of,
     strings,
 )
+from rlite.runtime.code import Call, Symbol
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.factors import as_factor, factor_codes, levels_of
 from rlite.runtime.frames import is_frame, make_frame
-from rlite.runtime.values import NA_REAL, Array, Call, RList, Symbol, Vector, length
+from rlite.runtime.values import NA_REAL, Array, RList, Vector, length
 
 _WITHIN = ".Within."  # the dimension that keeps apart the rows of one cell
 

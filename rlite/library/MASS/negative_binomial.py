@@ -47,10 +47,11 @@ from rlite.library.stats.model_generics import log_likelihood
 from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import class_attr, doubles, strings
+from rlite.runtime.code import Symbol
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.frames import make_frame
 from rlite.runtime.subassign import with_parts
-from rlite.runtime.values import Array, RList, Symbol
+from rlite.runtime.values import Array, RList
 
 _LINKS = ("log", "identity", "sqrt")
 

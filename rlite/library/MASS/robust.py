@@ -38,22 +38,12 @@ from rlite.library.stats.lm_summary import correlation_parts, missingness_note, 
 from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import attr
 from rlite.runtime.build import doubles, integers, matrix
+from rlite.runtime.code import Call, Closure, Definition, Function, Symbol
 from rlite.runtime.coerce import as_doubles, as_integers
 from rlite.runtime.evaluator import current
 from rlite.runtime.language import called
 from rlite.runtime.subassign import assign_dollar, with_parts
-from rlite.runtime.values import (
-    NA,
-    Array,
-    Call,
-    Closure,
-    Definition,
-    Double,
-    Function,
-    RList,
-    Symbol,
-    Vector,
-)
+from rlite.runtime.values import NA, Array, Double, RList, Vector
 
 generic(__name__, "rlm(x, ...)")
 

@@ -28,9 +28,10 @@ from rlite.library.base.formatting import format_numbers
 from rlite.library.graphics.passing import with_defaults
 from rlite.runtime.attributes import attr, inherits, names_of
 from rlite.runtime.build import doubles, from_array, matrix, named_list, numbered, shape_attrs
+from rlite.runtime.code import Call
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.factors import is_factor
-from rlite.runtime.values import Array, Call, RList, length
+from rlite.runtime.values import Array, RList, length
 
 
 def _problem(r: Evaluator, d: Value, y: Value, k: int) -> tuple[Array, Array, Any]:

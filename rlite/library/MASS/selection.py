@@ -18,10 +18,11 @@ from rlite.library.api import (
 from rlite.library.stats.stepwise import STEP_OPTIONS, Search, search_direction
 from rlite.runtime.attributes import inherits, with_names
 from rlite.runtime.build import class_attr, doubles, strings
+from rlite.runtime.code import Function
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import take_rows
 from rlite.runtime.subassign import assign_dollar
-from rlite.runtime.values import Function, RList
+from rlite.runtime.values import RList
 
 _RENAMED = {"F value": "F Value", "Pr(>F)": "Pr(F)", "Pr(>Chi)": "Pr(Chi)"}
 

@@ -29,21 +29,18 @@ from rlite.library.base.matrices import (
 from rlite.library.base.shapes import extents
 from rlite.runtime.attributes import is_object, label_strings, names_of
 from rlite.runtime.build import make_call, name_attrs, shape_attrs
+from rlite.runtime.code import MISSING, Closure, Function, Symbol
 from rlite.runtime.coerce import as_vector
 from rlite.runtime.combine import combine, distinct_lengths
 from rlite.runtime.evaluator import current
 from rlite.runtime.factors import is_factor
 from rlite.runtime.values import (
-    MISSING,
     SCALAR_KINDS,
     Array,
     Atomic,
     Attrs,
     Character,
-    Closure,
-    Function,
     RList,
-    Symbol,
     Vector,
     length,
 )

@@ -13,9 +13,10 @@ from rlite.library.api import (
     builtin,
 )
 from rlite.runtime.build import boxed
+from rlite.runtime.code import Call
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.environment import Frame
-from rlite.runtime.values import Call, Logical
+from rlite.runtime.values import Logical
 from rlite.syntax.deparse import deparse
 
 

@@ -15,15 +15,8 @@ from rlite.runtime import attributes
 from rlite.runtime.attributes import attr, set_attr
 from rlite.runtime.build import named_list
 from rlite.runtime.coerce import as_strings, coerce
-from rlite.runtime.values import (
-    VECTOR_TYPES,
-    Character,
-    RList,
-    RObject,
-    RowNumbers,
-    length,
-    type_of,
-)
+from rlite.runtime.deferred import RowNumbers
+from rlite.runtime.values import VECTOR_TYPES, Character, RList, RObject, length, type_of
 
 _OLD_SPELLINGS = {
     ".Names": "names",

@@ -25,20 +25,18 @@ from rlite.library.api import (
 from rlite.runtime.arithmetic import recycle
 from rlite.runtime.build import SCALAR_CLASSES, boxed, shape_attrs
 from rlite.runtime.build import labels as labels_of
+from rlite.runtime.code import Call, Function, Symbol
 from rlite.runtime.coerce import as_strings, data_as
 from rlite.runtime.errors import check_length
 from rlite.runtime.values import (
     ArgNames,
     Atomic,
-    Call,
     Character,
     Double,
-    Function,
     Integer,
     Pairlist,
     Raw,
     RList,
-    Symbol,
     Vector,
     type_of,
 )

@@ -10,9 +10,10 @@ from rlite.library.api import Dots, Evaluator, RError, Strings, Value, builtin, 
 from rlite.library.base.text_values import texts_or_na
 from rlite.printing.cells import complex_cells
 from rlite.runtime.build import boxed
+from rlite.runtime.code import Symbol
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.number_text import number_list, number_text
-from rlite.runtime.values import Atomic, Character, Complex, Double, RList, Symbol, type_of
+from rlite.runtime.values import Atomic, Character, Complex, Double, RList, type_of
 
 
 def _double_texts(numbers: list[float]) -> list[str]:

@@ -25,19 +25,11 @@ from rlite.library.api import (
 from rlite.runtime import attributes, identity
 from rlite.runtime.attributes import attr, class_of, dim_of, dispatch_classes, set_attr
 from rlite.runtime.build import class_attr, strings
+from rlite.runtime.code import Call, Function, Symbol
 from rlite.runtime.coerce import as_strings, coerce
 from rlite.runtime.environment import Frame
 from rlite.runtime.errors import Return
-from rlite.runtime.values import (
-    VECTOR_TYPES,
-    ArgNames,
-    Call,
-    Double,
-    Function,
-    Symbol,
-    length,
-    type_of,
-)
+from rlite.runtime.values import VECTOR_TYPES, ArgNames, Double, length, type_of
 
 _BASIC_CLASSES = frozenset(("numeric", "matrix", "array", "function", *VECTOR_TYPES))
 

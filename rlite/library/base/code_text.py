@@ -18,14 +18,9 @@ from rlite.library.api import (
     not_supported,
 )
 from rlite.runtime.build import boxed, strings
+from rlite.runtime.code import Call, Function
 from rlite.runtime.coerce import as_strings
-from rlite.runtime.values import (
-    Array,
-    Call,
-    Character,
-    Expression,
-    Function,
-)
+from rlite.runtime.values import Array, Character, Expression
 from rlite.syntax import deparse as deparsing
 from rlite.syntax import parser
 

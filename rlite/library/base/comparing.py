@@ -20,21 +20,19 @@ from rlite.runtime.attributes import (
     names_of,
 )
 from rlite.runtime.build import boxed, named_list, strings
+from rlite.runtime.code import Call, Function, Symbol
 from rlite.runtime.coerce import as_complexes, as_doubles, as_strings, as_vector
 from rlite.runtime.environment import Environment
 from rlite.runtime.factors import is_factor
 from rlite.runtime.values import (
     Array,
     Atomic,
-    Call,
     Character,
     Complex,
     Double,
     Expression,
-    Function,
     RList,
     RObject,
-    Symbol,
     length,
 )
 

@@ -31,10 +31,11 @@ from rlite.library.base.combining import dots_list
 from rlite.library.defaults import GlobalHandlers
 from rlite.runtime.attributes import class_of, inherits
 from rlite.runtime.build import class_attr, make_call, name_attrs, named_list, strings
+from rlite.runtime.code import Call, Function, Symbol
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.errors import Unwind
 from rlite.runtime.subset import dollar
-from rlite.runtime.values import Call, Function, RList, Symbol
+from rlite.runtime.values import RList
 from rlite.syntax.deparse import deparse
 
 # The call that R reports for a condition raised directly inside `tryCatch`.

@@ -10,6 +10,7 @@ import numpy as np
 from rlite.library.api import Dots, Evaluator, RError, Value, builtin, generic, method
 from rlite.runtime.attributes import inherits, mode_of, names_of, only_names
 from rlite.runtime.build import boxed, name_attrs
+from rlite.runtime.code import Call, Function, Symbol
 from rlite.runtime.coerce import as_items, as_strings, as_vector, coerce, data_as
 from rlite.runtime.environment import Environment
 from rlite.runtime.factors import is_factor
@@ -18,18 +19,15 @@ from rlite.runtime.values import (
     MAX_INTEGER,
     VECTOR_TYPES,
     Atomic,
-    Call,
     Character,
     Complex,
     Double,
     Expression,
-    Function,
     Integer,
     Logical,
     Pairlist,
     Raw,
     RList,
-    Symbol,
     Vector,
     length,
     type_of,

@@ -12,13 +12,14 @@ from rlite.library.api import RError, Value, builtin, generic, method, warn
 from rlite.runtime.arithmetic import arithmetic
 from rlite.runtime.attributes import inherits, is_object, name_labels, set_attr
 from rlite.runtime.build import boxed, name_attrs
+from rlite.runtime.code import MISSING
 from rlite.runtime.coerce import as_doubles, as_integers, as_vector
+from rlite.runtime.deferred import integer_range
 from rlite.runtime.evaluator import current
 from rlite.runtime.subset import subset
 from rlite.runtime.summation import HAS_EXTENDED
 from rlite.runtime.values import (
     MAX_INTEGER,
-    MISSING,
     NA_INTEGER,
     NA_REAL,
     Array,
@@ -27,7 +28,6 @@ from rlite.runtime.values import (
     Integer,
     Logical,
     Vector,
-    integer_range,
     is_real_na,
 )
 

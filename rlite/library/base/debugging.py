@@ -19,9 +19,10 @@ from rlite.library.api import (
     warn,
 )
 from rlite.runtime.build import make_call, strings
+from rlite.runtime.code import Call, Closure, Definition, Function
 from rlite.runtime.environment import Frame
 from rlite.runtime.errors import Jump, Return
-from rlite.runtime.values import Call, Closure, Definition, Function, RList
+from rlite.runtime.values import RList
 from rlite.syntax.deparse import deparse, is_block
 from rlite.syntax.parser import is_incomplete, parse
 

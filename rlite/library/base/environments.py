@@ -26,12 +26,13 @@ from rlite.library.api import (
 from rlite.library.loader import search_path
 from rlite.runtime.attributes import attr, mode_of
 from rlite.runtime.build import boxed, name_attrs, strings
+from rlite.runtime.code import Closure, Function, Symbol
 from rlite.runtime.coerce import as_doubles, as_items, as_strings
 from rlite.runtime.collation import text_key
 from rlite.runtime.evaluator import current
 from rlite.runtime.frames import as_environment
 from rlite.runtime.listing import Unhashed, listed_names
-from rlite.runtime.values import Character, Closure, Function, RList, Symbol, type_of
+from rlite.runtime.values import Character, RList, type_of
 
 _MOST_UNHASHED = 100  # R hashes a longer list, which changes the order that lists its variables
 

@@ -24,20 +24,11 @@ from rlite.runtime.attributes import (
 from rlite.runtime.build import boxed, name_attrs, string_array, strings
 from rlite.runtime.coerce import as_strings, as_vector
 from rlite.runtime.combine import combine
+from rlite.runtime.deferred import RowNumbers, deferred, integer_range
 from rlite.runtime.factors import as_factor, is_factor, levels_of
 from rlite.runtime.frames import is_frame, make_frame, make_unique, row_count, take_column_rows
 from rlite.runtime.ordering import first_places, match_items
-from rlite.runtime.values import (
-    Atomic,
-    Character,
-    Integer,
-    RList,
-    RowNumbers,
-    Vector,
-    deferred,
-    integer_range,
-    length,
-)
+from rlite.runtime.values import Atomic, Character, Integer, RList, Vector, length
 
 
 class Part(NamedTuple):

@@ -28,7 +28,9 @@ from rlite.runtime.attributes import (
     set_attr,
 )
 from rlite.runtime.build import boxed, class_attr, labels, numbered, strings
+from rlite.runtime.code import Call, Symbol
 from rlite.runtime.coerce import as_integers, as_strings, as_vector
+from rlite.runtime.deferred import RowNumbers
 from rlite.runtime.environment import expression_of, force
 from rlite.runtime.factors import as_factor
 from rlite.runtime.frames import (
@@ -39,18 +41,7 @@ from rlite.runtime.frames import (
     row_count,
     take_column_rows,
 )
-from rlite.runtime.values import (
-    Array,
-    Atomic,
-    Call,
-    Character,
-    Integer,
-    RList,
-    RowNumbers,
-    Symbol,
-    Vector,
-    length,
-)
+from rlite.runtime.values import Array, Atomic, Character, Integer, RList, Vector, length
 from rlite.syntax.deparse import deparse
 from rlite.syntax.literals import is_valid_name
 

@@ -31,6 +31,7 @@ from rlite.runtime.attributes import (
     only_names,
 )
 from rlite.runtime.build import class_attr, numbered, shape_attrs, strings
+from rlite.runtime.code import Symbol
 from rlite.runtime.coerce import as_vector
 from rlite.runtime.factors import as_factor
 from rlite.runtime.frames import (
@@ -38,14 +39,7 @@ from rlite.runtime.frames import (
     make_frame,
     row_count,
 )
-from rlite.runtime.values import (
-    Atomic,
-    Character,
-    RList,
-    Symbol,
-    Vector,
-    length,
-)
+from rlite.runtime.values import Atomic, Character, RList, Vector, length
 
 _VECTOR_CLASSES = (
     "numeric", "integer", "logical", "character", "complex", "raw", "factor", "ordered", "Date",

@@ -22,6 +22,7 @@ from rlite.library.base.predicates import is_na
 from rlite.runtime.arithmetic import ARITHMETIC, recycle
 from rlite.runtime.attributes import dim_of, inherits, is_number_like, is_object
 from rlite.runtime.build import boxed, logicals
+from rlite.runtime.code import Call, Symbol
 from rlite.runtime.coerce import as_vector
 from rlite.runtime.frames import (
     has_automatic_rows,
@@ -31,15 +32,7 @@ from rlite.runtime.frames import (
     take_column_rows,
 )
 from rlite.runtime.ordering import row_codes
-from rlite.runtime.values import (
-    Array,
-    Call,
-    Character,
-    Complex,
-    RList,
-    Symbol,
-    length,
-)
+from rlite.runtime.values import Array, Character, Complex, RList, length
 
 
 def _operand_columns(x: Value, frame: RList) -> list[Any]:

@@ -23,8 +23,9 @@ from rlite.library.base.frame_building import data_frame
 from rlite.library.base.frame_indexing import class_last, column_names
 from rlite.library.base.frame_replacing import assign_frame
 from rlite.runtime.build import boxed, named_list, strings
+from rlite.runtime.code import Symbol
 from rlite.runtime.frames import as_environment, is_frame, row_count, take_column_rows, take_rows
-from rlite.runtime.values import Array, Logical, RList, Symbol, Vector, type_of
+from rlite.runtime.values import Array, Logical, RList, Vector, type_of
 
 generic(__name__, "with(data, expr, ...)")
 generic(__name__, "within(data, expr, ...)")

@@ -11,9 +11,10 @@ from rlite.runtime import frames
 from rlite.runtime.attributes import attr, dim_of, is_object, set_attr
 from rlite.runtime.build import boxed, integers
 from rlite.runtime.coerce import as_strings
+from rlite.runtime.deferred import RowNumbers
 from rlite.runtime.frames import has_automatic_rows, row_count
 from rlite.runtime.ordering import group_codes
-from rlite.runtime.values import Character, Integer, RList, RowNumbers, Vector, length
+from rlite.runtime.values import Character, Integer, RList, Vector, length
 
 
 @method("dim.data.frame(x)")

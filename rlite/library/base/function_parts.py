@@ -15,14 +15,8 @@ from rlite.library.api import (
 from rlite.library.base.classes import is_primitive
 from rlite.library.base.functions import sys_function
 from rlite.runtime.build import name_attrs
-from rlite.runtime.values import (
-    Closure,
-    Definition,
-    Expression,
-    Function,
-    Pairlist,
-    RList,
-)
+from rlite.runtime.code import Closure, Definition, Function
+from rlite.runtime.values import Expression, Pairlist, RList
 
 
 def _formals_list(formals: dict[str, Value]) -> Value:

@@ -33,6 +33,7 @@ from rlite.library.base.group_statistics import LARGE, statistic_of_runs
 from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import class_of, dim_of, label_strings, names_of
 from rlite.runtime.build import SCALAR_CLASSES, boxed, filled, make_call, name_attrs, shape_attrs
+from rlite.runtime.code import Call, Closure, Definition, Function, Symbol
 from rlite.runtime.coerce import as_condition, as_vector, data_as
 from rlite.runtime.combine import combine, distinct_lengths, plain_type
 from rlite.runtime.evaluator import current
@@ -44,14 +45,9 @@ from rlite.runtime.values import (
     SCALAR_KINDS,
     ArgNames,
     Array,
-    Call,
     Character,
-    Closure,
-    Definition,
-    Function,
     Integer,
     RList,
-    Symbol,
     Vector,
     length,
     type_of,

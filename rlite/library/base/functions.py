@@ -27,16 +27,10 @@ from rlite.library.base.combining import dots_list
 from rlite.library.base.language import ExitCode
 from rlite.printing.text import plural
 from rlite.runtime.build import integers, strings
+from rlite.runtime.code import DOTS, Call, Function, Symbol
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.environment import Frame, expression_of, force, is_missing
-from rlite.runtime.values import (
-    DOTS,
-    Call,
-    Expression,
-    Function,
-    Pairlist,
-    Symbol,
-)
+from rlite.runtime.values import Expression, Pairlist
 
 
 def enclosing_frame(r: Evaluator, env: Environment) -> Frame | None:

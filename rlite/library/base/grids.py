@@ -33,16 +33,10 @@ from rlite.runtime.build import (
     strings,
 )
 from rlite.runtime.coerce import as_vector
+from rlite.runtime.deferred import deferred
 from rlite.runtime.errors import check_length
 from rlite.runtime.frames import is_frame, make_frame, row_count, take_column_rows
-from rlite.runtime.values import (
-    Attrs,
-    Character,
-    RList,
-    Vector,
-    deferred,
-    length,
-)
+from rlite.runtime.values import Attrs, Character, RList, Vector, length
 
 
 def _grid_columns(items: Sequence[Value]) -> list[Any]:

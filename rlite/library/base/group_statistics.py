@@ -16,6 +16,7 @@ from rlite.interpreter.dispatch import choose_method
 from rlite.library.base.text_values import texts_or_na
 from rlite.runtime.attributes import dispatch_classes
 from rlite.runtime.build import SCALAR_CLASSES, from_array
+from rlite.runtime.code import Call, Closure, Function, Symbol
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.environment import Dots, force
 from rlite.runtime.evaluator import current
@@ -27,14 +28,10 @@ from rlite.runtime.values import (
     NA_REAL,
     Array,
     Atomic,
-    Call,
     Character,
-    Closure,
     Double,
-    Function,
     Integer,
     Logical,
-    Symbol,
     Value,
     Vector,
     is_real_na,

@@ -40,6 +40,7 @@ from rlite.runtime.build import (
     name_attrs,
     shape_attrs,
 )
+from rlite.runtime.code import MISSING, Function, Symbol
 from rlite.runtime.coerce import as_doubles, as_vector
 from rlite.runtime.combine import combine, distinct_lengths
 from rlite.runtime.factors import (
@@ -51,16 +52,13 @@ from rlite.runtime.subassign import assign_subset
 from rlite.runtime.subset import gather, take
 from rlite.runtime.values import (
     MAX_INTEGER,
-    MISSING,
     NA,
     NA_INTEGER,
     Array,
     Atomic,
     Double,
-    Function,
     Integer,
     RList,
-    Symbol,
     Vector,
     type_of,
 )

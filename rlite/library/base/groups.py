@@ -30,6 +30,7 @@ from rlite.runtime.build import (
     make_call,
     name_attrs,
 )
+from rlite.runtime.code import Function, Symbol
 from rlite.runtime.factors import factor_codes, levels_of
 from rlite.runtime.frames import (
     as_environment,
@@ -39,17 +40,7 @@ from rlite.runtime.frames import (
     row_count,
     take_column_rows,
 )
-from rlite.runtime.values import (
-    MAX_INTEGER,
-    Array,
-    Atomic,
-    Function,
-    Integer,
-    RList,
-    Symbol,
-    Vector,
-    length,
-)
+from rlite.runtime.values import MAX_INTEGER, Array, Atomic, Integer, RList, Vector, length
 
 EACH_ITEM = make_call("[[", Symbol("X"), Symbol("i"))
 

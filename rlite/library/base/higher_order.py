@@ -35,22 +35,13 @@ from rlite.library.base.functional import (
 )
 from rlite.runtime.attributes import is_object
 from rlite.runtime.build import make_call, name_attrs
+from rlite.runtime.code import Call, Closure, Definition, Function, Symbol
 from rlite.runtime.coerce import as_condition, as_logicals, as_strings
 from rlite.runtime.combine import combine, distinct_lengths
 from rlite.runtime.environment import Promise
 from rlite.runtime.ordering import one_based
 from rlite.runtime.subset import subset
-from rlite.runtime.values import (
-    Call,
-    Character,
-    Closure,
-    Definition,
-    Function,
-    RList,
-    Symbol,
-    length,
-    type_of,
-)
+from rlite.runtime.values import Character, RList, length, type_of
 from rlite.syntax.parser import parse_one
 
 _FOLDED = (Symbol("init"), make_call("[[", Symbol("x"), Symbol("i")))

@@ -9,8 +9,8 @@ from rlite.library.api import MISSING, Environment, Evaluator, Missing, RError, 
 from rlite.library.base.environments import search_name
 from rlite.library.loader import search_path
 from rlite.runtime.build import named_list, strings
+from rlite.runtime.code import Function
 from rlite.runtime.collation import collation_key
-from rlite.runtime.values import Function
 
 
 def _listed(env: Environment) -> list[str]:

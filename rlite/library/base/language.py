@@ -23,20 +23,12 @@ from rlite.library.api import (
 )
 from rlite.library.base.combining import dots_list
 from rlite.runtime.build import boxed, make_call, strings
+from rlite.runtime.code import DOTS, Call, Symbol
 from rlite.runtime.coerce import as_items, list_to_call
 from rlite.runtime.environment import Frame, expression_of
 from rlite.runtime.errors import Return
 from rlite.runtime.frames import as_environment
-from rlite.runtime.values import (
-    DOTS,
-    Call,
-    Character,
-    Expression,
-    Pairlist,
-    RList,
-    Symbol,
-    type_of,
-)
+from rlite.runtime.values import Character, Expression, Pairlist, RList, type_of
 
 
 class ExitCode:

@@ -9,8 +9,8 @@ from rlite.library.api import (
     builtin,
 )
 from rlite.library.base.environments import variable_name
+from rlite.runtime.code import Function
 from rlite.runtime.environment import ActiveBinding
-from rlite.runtime.values import Function
 
 
 def _locks(env: Environment, name: str = "") -> set[str]:

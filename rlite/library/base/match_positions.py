@@ -23,22 +23,12 @@ from rlite.library.base.text_values import (
     map_texts,
 )
 from rlite.runtime.build import boxed, filled, matrix, strings
+from rlite.runtime.code import Call, Closure, Symbol
 from rlite.runtime.letters import JoinedText
 from rlite.runtime.repeats import LONG
 from rlite.runtime.runs import Runs
 from rlite.runtime.texts import Texts, texts_of
-from rlite.runtime.values import (
-    NA_INT,
-    NA_INTEGER,
-    Array,
-    Attrs,
-    Call,
-    Character,
-    Closure,
-    Integer,
-    RList,
-    Symbol,
-)
+from rlite.runtime.values import NA_INT, NA_INTEGER, Array, Attrs, Character, Integer, RList
 
 Span = tuple[int, int]  # a start and an end, as Python counts them
 Locator = Callable[[Pattern, Character, Attrs], Value]

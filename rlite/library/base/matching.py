@@ -26,13 +26,13 @@ from rlite.runtime.attributes import (
     is_object,
 )
 from rlite.runtime.build import boxed, from_array, shape_of
+from rlite.runtime.code import MISSING
 from rlite.runtime.coerce import as_vector
 from rlite.runtime.evaluator import current
 from rlite.runtime.items import item_codes
 from rlite.runtime.ordering import one_based
 from rlite.runtime.subset import gather, subset, take
 from rlite.runtime.values import (
-    MISSING,
     NA_INTEGER,
     Array,
     Character,

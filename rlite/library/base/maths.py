@@ -14,6 +14,7 @@ from rlite.library.api import MISSING, Evaluator, Missing, RError, Value, builti
 from rlite.runtime.arithmetic import arithmetic, recycle
 from rlite.runtime.attributes import is_number_like
 from rlite.runtime.build import boxed
+from rlite.runtime.code import Function
 from rlite.runtime.coerce import as_complexes, as_doubles, as_integers
 from rlite.runtime.frames import is_frame
 from rlite.runtime.rounding import (
@@ -22,7 +23,7 @@ from rlite.runtime.rounding import (
     round_significant,
     significant_number,
 )
-from rlite.runtime.values import Array, Atomic, Complex, Double, Function, Integer, Logical
+from rlite.runtime.values import Array, Atomic, Complex, Double, Integer, Logical
 
 Kernel = Callable[..., Any]
 _NUMBERS = frozenset((float, int))

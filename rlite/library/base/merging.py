@@ -25,6 +25,7 @@ from rlite.library.base.frame_binding import bind_rows
 from rlite.library.base.frame_indexing import class_last, column_names
 from rlite.runtime.attributes import is_object
 from rlite.runtime.build import boxed, strings
+from rlite.runtime.code import Symbol
 from rlite.runtime.coerce import as_integers, as_logicals, as_vector
 from rlite.runtime.combine import combine
 from rlite.runtime.errors import check_length
@@ -32,7 +33,7 @@ from rlite.runtime.factors import is_factor
 from rlite.runtime.frames import is_frame, make_frame, row_count, row_names, take_all_rows
 from rlite.runtime.ordering import match, match_items, order, row_codes
 from rlite.runtime.subset import take
-from rlite.runtime.values import Array, Character, Integer, Logical, RList, Symbol, Vector
+from rlite.runtime.values import Array, Character, Integer, Logical, RList, Vector
 
 Columns = list[tuple[str, Any]]
 

@@ -23,11 +23,12 @@ from rlite.library.api import (
 )
 from rlite.library.base.environments import search_name, variable_names
 from rlite.runtime.build import strings
+from rlite.runtime.code import Symbol
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.collation import collation_key
 from rlite.runtime.environment import NamedEnvironment
 from rlite.runtime.identity import identical
-from rlite.runtime.values import Character, RList, Symbol
+from rlite.runtime.values import Character, RList
 
 _LOADING = "lib.loc = NULL, character.only = FALSE, warn.conflicts = TRUE, quietly = FALSE"
 

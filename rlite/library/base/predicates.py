@@ -10,6 +10,7 @@ import numpy as np
 from rlite.library.api import Evaluator, RError, Value, builtin, generic, method, warn
 from rlite.runtime.attributes import dim_of, is_numeric, is_object
 from rlite.runtime.build import boxed, shape_of, simplest
+from rlite.runtime.code import Call, Function, Symbol
 from rlite.runtime.coerce import as_vector
 from rlite.runtime.environment import Environment
 from rlite.runtime.evaluator import current
@@ -17,16 +18,13 @@ from rlite.runtime.values import (
     NA,
     Array,
     Atomic,
-    Call,
     Character,
     Complex,
     Double,
     Expression,
-    Function,
     Logical,
     Raw,
     RList,
-    Symbol,
     Vector,
     is_real_na,
     is_scalar_na,

@@ -18,7 +18,8 @@ from rlite.library.api import (
 from rlite.printing.cells import default_style
 from rlite.printing.display import function_lines, is_annotated, print_value
 from rlite.runtime.build import without_nulls
-from rlite.runtime.values import Function, RList
+from rlite.runtime.code import Function
+from rlite.runtime.values import RList
 
 generic(__name__, "print(x, ...)", strict=True)
 

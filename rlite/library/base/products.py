@@ -14,21 +14,12 @@ from rlite.library.base.shapes import extents, length_of
 from rlite.runtime.arithmetic import ARITHMETIC, COMPARISON
 from rlite.runtime.attributes import attr, dim_of, is_number_like, names_of, set_attr
 from rlite.runtime.build import boxed, from_array, name_attrs, shape_attrs
+from rlite.runtime.code import Function
 from rlite.runtime.coerce import as_doubles, as_vector
 from rlite.runtime.errors import check_length
 from rlite.runtime.evaluator import current
 from rlite.runtime.frames import is_frame
-from rlite.runtime.values import (
-    Array,
-    Atomic,
-    Complex,
-    Double,
-    Function,
-    Integer,
-    RList,
-    Vector,
-    length,
-)
+from rlite.runtime.values import Array, Atomic, Complex, Double, Integer, RList, Vector, length
 
 _OPERATORS = ARITHMETIC | COMPARISON
 

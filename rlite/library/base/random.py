@@ -13,20 +13,12 @@ from rlite.library.api import MISSING, Evaluator, Invisible, Missing, RError, Va
 from rlite.runtime.attributes import is_numeric, is_object
 from rlite.runtime.build import boxed, strings
 from rlite.runtime.coerce import as_doubles, as_logicals
+from rlite.runtime.deferred import IntegerRange
 from rlite.runtime.errors import check_length
 from rlite.runtime.frames import is_bare
 from rlite.runtime.seed import KINDS, NORMAL_KINDS, SAMPLE_KINDS, check_kinds, random_stream
 from rlite.runtime.subset import take
-from rlite.runtime.values import (
-    MAX_INTEGER,
-    NA_LOGICAL,
-    Array,
-    Atomic,
-    Double,
-    Integer,
-    IntegerRange,
-    length,
-)
+from rlite.runtime.values import MAX_INTEGER, NA_LOGICAL, Array, Atomic, Double, Integer, length
 
 _DEFAULT_KINDS = ("Mersenne-Twister", "Inversion", "Rejection")
 _LARGEST_POPULATION = 4.5e15

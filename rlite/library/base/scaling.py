@@ -27,14 +27,9 @@ from rlite.library.base.matrices import (
 from rlite.library.base.shapes import extents
 from rlite.runtime.attributes import dim_of, is_number_like
 from rlite.runtime.build import from_array, shape_attrs, simplest
+from rlite.runtime.code import Function
 from rlite.runtime.coerce import as_doubles, as_vector
-from rlite.runtime.values import (
-    Array,
-    Double,
-    Function,
-    Vector,
-    length,
-)
+from rlite.runtime.values import Array, Double, Vector, length
 
 
 def _check_recycling(stats: Value, sizes: list[int]) -> None:

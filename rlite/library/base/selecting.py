@@ -24,8 +24,10 @@ from rlite.library.base.shapes import length_of
 from rlite.runtime.arithmetic import compare, recycle
 from rlite.runtime.attributes import is_number_like, is_object, name_labels, names_of
 from rlite.runtime.build import SCALAR_CLASSES, boxed, filled, from_array, name_attrs, shape_attrs
+from rlite.runtime.code import Symbol
 from rlite.runtime.coerce import as_doubles, as_logicals, as_vector, coerce, data_as
 from rlite.runtime.combine import combine
+from rlite.runtime.deferred import integer_range
 from rlite.runtime.factors import is_factor
 from rlite.runtime.ordering import one_based
 from rlite.runtime.subassign import assign_subset
@@ -39,9 +41,7 @@ from rlite.runtime.values import (
     Integer,
     Logical,
     RList,
-    Symbol,
     Vector,
-    integer_range,
     length,
 )
 

@@ -26,6 +26,7 @@ from rlite.runtime.arithmetic import colon, recycle
 from rlite.runtime.attributes import class_of, inherits, is_numeric, is_object, most_attrs
 from rlite.runtime.build import SCALAR_CLASSES, boxed, filled, from_array
 from rlite.runtime.coerce import as_doubles
+from rlite.runtime.deferred import integer_range
 from rlite.runtime.errors import check_length
 from rlite.runtime.formal import is_formal
 from rlite.runtime.subset import take
@@ -38,7 +39,6 @@ from rlite.runtime.values import (
     Logical,
     RList,
     Vector,
-    integer_range,
     length,
     type_of,
 )

@@ -24,6 +24,7 @@ from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import attr, inherits, is_numeric, is_object, only_names
 from rlite.runtime.build import boxed, from_array, labels, name_attrs, named_list
 from rlite.runtime.coerce import as_doubles, as_integers, as_logicals, as_vector
+from rlite.runtime.deferred import integer_range
 from rlite.runtime.evaluator import current
 from rlite.runtime.frames import row_count
 from rlite.runtime.ordering import one_based
@@ -39,7 +40,6 @@ from rlite.runtime.values import (
     Integer,
     RList,
     Vector,
-    integer_range,
     length,
 )
 

@@ -23,8 +23,9 @@ from rlite.library.api import (
 )
 from rlite.printing.display import auto_print
 from rlite.runtime.build import named_list
+from rlite.runtime.code import Call, Symbol
 from rlite.runtime.coerce import as_condition, as_items
-from rlite.runtime.values import Call, Expression, RList, Symbol
+from rlite.runtime.values import Expression, RList
 from rlite.syntax.deparse import Options, deparse
 from rlite.syntax.parser import Statement, statements
 

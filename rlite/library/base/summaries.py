@@ -21,6 +21,7 @@ from rlite.runtime.build import (
     string_array,
     strings,
 )
+from rlite.runtime.code import Function
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.factors import is_factor, level_counts, levels_of
 from rlite.runtime.summation import mean
@@ -30,7 +31,6 @@ from rlite.runtime.values import (
     Atomic,
     Character,
     Double,
-    Function,
     Logical,
     RList,
     Vector,

@@ -20,11 +20,12 @@ from rlite.library.api import (
 )
 from rlite.runtime import arithmetic, subassign, subset
 from rlite.runtime.build import class_attr
+from rlite.runtime.code import Call, Symbol
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.environment import Frame
 from rlite.runtime.formal import is_formal
 from rlite.runtime.language import with_first_argument
-from rlite.runtime.values import Call, Character, Symbol
+from rlite.runtime.values import Character
 
 _CONTROL = (
     "{", "(", "if", "for", "while", "repeat", "break", "next", "return", "function",

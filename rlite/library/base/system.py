@@ -12,10 +12,11 @@ import numpy as np
 
 from rlite.library.api import Dots, Evaluator, Logicals, RError, Strings, Value, builtin, method
 from rlite.runtime.build import class_attr, logicals, matrix, strings
+from rlite.runtime.code import Function
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.collation import collation_key
 from rlite.runtime.errors import Quit
-from rlite.runtime.values import NA_REAL, Character, Function, Logical, RList, Vector, length
+from rlite.runtime.values import NA_REAL, Character, Logical, RList, Vector, length
 
 _MOST_SIZED = 1000  # elements of a list
 

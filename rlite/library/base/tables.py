@@ -41,23 +41,14 @@ from rlite.runtime.build import (
     shape_of,
     string_array,
 )
+from rlite.runtime.code import Symbol
 from rlite.runtime.coerce import as_strings, as_vector
 from rlite.runtime.environment import force
 from rlite.runtime.factors import few_levels, is_short, level_counts, levels_of, recoded
 from rlite.runtime.frames import make_unique
 from rlite.runtime.ordering import match_items
 from rlite.runtime.subset import subset
-from rlite.runtime.values import (
-    Array,
-    Atomic,
-    Character,
-    Complex,
-    Double,
-    Integer,
-    RList,
-    Symbol,
-    Vector,
-)
+from rlite.runtime.values import Array, Atomic, Character, Complex, Double, Integer, RList, Vector
 
 _LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 _TABLE_CLASS = class_attr("table")

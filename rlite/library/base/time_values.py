@@ -14,19 +14,10 @@ from rlite.library.api import RError, Value, warn
 from rlite.runtime.attributes import attr, inherits, names_of
 from rlite.runtime.build import Labels, class_attr, name_attrs, shape_of, strings
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings, as_vector
+from rlite.runtime.deferred import deferred
 from rlite.runtime.digits import BLOCK_ROWS
 from rlite.runtime.evaluator import current
-from rlite.runtime.values import (
-    NA_REAL,
-    Array,
-    Attrs,
-    Character,
-    Double,
-    Integer,
-    RList,
-    Vector,
-    deferred,
-)
+from rlite.runtime.values import NA_REAL, Array, Attrs, Character, Double, Integer, RList, Vector
 
 UTC = Zone("UTC")
 SECONDS_IN = {"secs": 1, "mins": 60, "hours": 3600, "days": DAY, "weeks": 7 * DAY}

@@ -14,9 +14,9 @@ from rlite.library.api import (
     not_supported,
 )  # fmt: skip
 from rlite.runtime.build import make_call
+from rlite.runtime.code import Call, Closure, Definition, Function, Symbol
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.environment import Environment, Frame
-from rlite.runtime.values import Call, Closure, Definition, Function, Symbol
 
 
 class Untraced(dict[Closure, Closure]):

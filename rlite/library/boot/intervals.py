@@ -31,11 +31,12 @@ from rlite.library.boot.resampling import evaluator, plan_of, strata_codes
 from rlite.library.stats.htest import joined
 from rlite.runtime.attributes import attr, names_of
 from rlite.runtime.build import doubles, from_array, matrix, named_list, to_value
+from rlite.runtime.code import Function
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import row_count
 from rlite.runtime.number_text import number_text
 from rlite.runtime.rounding import round_decimals
-from rlite.runtime.values import Array, Function, RList
+from rlite.runtime.values import Array, RList
 
 # Each kind of interval: its name in `type`, its heading, and what the notes call it.
 _KINDS = {

@@ -30,6 +30,7 @@ from rlite.library.api import (
 )
 from rlite.library.stats.samples import used_factor
 from rlite.runtime.build import from_array, matrix, named_list, shape_attrs
+from rlite.runtime.code import Closure, Function, Symbol
 from rlite.runtime.coerce import as_doubles, as_strings, as_vector
 from rlite.runtime.errors import check_length
 from rlite.runtime.factors import factor_codes
@@ -37,7 +38,7 @@ from rlite.runtime.frames import row_count
 from rlite.runtime.identity import identical
 from rlite.runtime.seed import current_seed, random_stream, restore
 from rlite.runtime.subassign import with_parts
-from rlite.runtime.values import Array, Closure, Double, Function, Integer, RList, Symbol, length
+from rlite.runtime.values import Array, Double, Integer, RList, length
 
 PARALLEL = 'parallel = c("no", "multicore", "snow"), ncpus = 1L, cl = NULL'
 _ONE = np.array(1, dtype=np.int32)  # quicker to add than a Python int

@@ -20,10 +20,11 @@ from rlite.library.api import (
 )
 from rlite.library.boot.resampling import IN_ONE_PROCESS, PARALLEL, replicate_matrix
 from rlite.runtime.build import named_list
+from rlite.runtime.code import Function, Symbol
 from rlite.runtime.errors import check_length
 from rlite.runtime.frames import row_count
 from rlite.runtime.seed import current_seed, random_stream
-from rlite.runtime.values import Function, RList, Symbol
+from rlite.runtime.values import RList
 
 
 @builtin(

@@ -47,11 +47,12 @@ from rlite.runtime.build import (
     numbered,
     string_array,
 )
+from rlite.runtime.code import Symbol
 from rlite.runtime.coerce import as_doubles, as_integers
 from rlite.runtime.errors import check_length
 from rlite.runtime.frames import make_frame, row_count
 from rlite.runtime.seed import current_seed, random_stream
-from rlite.runtime.values import NA_REAL, Array, RList, Symbol, length
+from rlite.runtime.values import NA_REAL, Array, RList, length
 
 _OVERLAYS = ("nor", "magenta", 2), ("den", "blue", 1), ("point", "black", 2)
 _INTERVALS = {"bca": "bca", "norm": "normal", "basic": "basic", "perc": "percent"}

@@ -37,10 +37,11 @@ from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.samples import used_factor
 from rlite.runtime.attributes import dim_of, is_numeric, names_of, with_names
 from rlite.runtime.build import doubles, from_array, string_array
+from rlite.runtime.code import Call
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.factors import factor_codes, levels_of
 from rlite.runtime.frames import is_frame, row_count, row_names
-from rlite.runtime.values import Array, Call, Integer, RList, length
+from rlite.runtime.values import Array, Integer, RList, length
 
 _MOST_NAMED = 10  # outliers at each end of a box
 

@@ -39,11 +39,12 @@ from rlite.library.stats.htest import joined
 from rlite.library.stats.samples import numbers, split_by
 from rlite.runtime.attributes import attr, inherits, is_numeric, names_of
 from rlite.runtime.build import matrix, name_attrs, named_list, to_value
+from rlite.runtime.code import Symbol
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.factors import as_factor, is_factor
 from rlite.runtime.frames import make_frame
 from rlite.runtime.seed import random_stream
-from rlite.runtime.values import NA_REAL, Array, Double, RList, Symbol
+from rlite.runtime.values import NA_REAL, Array, Double, RList
 
 _SIGNS = {"two.sided": " != ", "positive": " > ", "negative": " < "}
 generic(__name__, "leveneTest(y, ...)")

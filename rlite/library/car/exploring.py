@@ -26,9 +26,10 @@ from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.lm_anova import response_label
 from rlite.runtime.attributes import dim_of, inherits, is_numeric, names_of
 from rlite.runtime.build import named_list, strings
+from rlite.runtime.code import Function
 from rlite.runtime.coerce import as_condition, as_doubles, as_strings
 from rlite.runtime.frames import make_frame
-from rlite.runtime.values import Array, Function, RList
+from rlite.runtime.values import Array, RList
 
 
 def _variables(r: Evaluator, formula: Value, data: Value, **settings: Value) -> RList:

@@ -25,8 +25,9 @@ from rlite.library.car.drawing import (
 )
 from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.matrix_arguments import partial_choice
+from rlite.runtime.code import Call
 from rlite.runtime.coerce import as_doubles, as_strings
-from rlite.runtime.values import Array, Call
+from rlite.runtime.values import Array
 
 generic(__name__, "scatterplotMatrix(x, ...)", aliases=("spm",))
 

@@ -18,10 +18,11 @@ from rlite.library.stats.lm_summary import coefficients_title, print_correlation
 from rlite.printing.wrapping import wrap
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import class_attr, doubles, matrix, named_list
+from rlite.runtime.code import Function
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.evaluator import option
 from rlite.runtime.rounding import round_significant
-from rlite.runtime.values import Function, RList
+from rlite.runtime.values import RList
 
 
 def _number(r: Evaluator, function: str, fit: Value) -> float:

@@ -24,8 +24,9 @@ from rlite.library.api import (
 from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.ts_support import named_dots
 from rlite.runtime.build import matrix, named_list
+from rlite.runtime.code import Function
 from rlite.runtime.coerce import as_doubles, as_strings
-from rlite.runtime.values import Array, Function, RList
+from rlite.runtime.values import Array, RList
 from rlite.syntax.deparse import deparse
 
 Rule = Literal["firstSEmax", "Tibs2001SEmax", "globalSEmax", "firstmax", "globalmax"]

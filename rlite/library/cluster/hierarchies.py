@@ -30,8 +30,9 @@ from rlite.library.cluster.partitions import (
 from rlite.library.stats.clustering import merge_steps
 from rlite.runtime.attributes import attr, inherits, set_attr
 from rlite.runtime.build import named_list, strings
+from rlite.runtime.code import Call
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
-from rlite.runtime.values import NA, Array, Call, RList
+from rlite.runtime.values import NA, Array, RList
 
 _LINKAGES = {"ward": "ward.D2", "weighted": "mcquitty"}
 

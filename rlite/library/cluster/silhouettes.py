@@ -22,8 +22,9 @@ from rlite.library.stats.distances import square_distances
 from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.attributes import attr, inherits
 from rlite.runtime.build import doubles, integers, matrix, named_list, numbered
+from rlite.runtime.code import Function
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
-from rlite.runtime.values import NA, Function, RList
+from rlite.runtime.values import NA, RList
 
 generic(__name__, "silhouette(x, ...)")
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rlite.library.api import Evaluator, RError, Value, builtin
-from rlite.runtime.values import Function
+from rlite.runtime.code import Function
 
 
 @builtin("cmpfun(f, options = NULL)", ignore=("options",))

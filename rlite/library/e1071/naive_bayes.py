@@ -34,12 +34,13 @@ from rlite.runtime.build import (
     shape_attrs,
     strings,
 )
+from rlite.runtime.code import Call, Symbol
 from rlite.runtime.coerce import as_doubles, as_logicals, as_strings
 from rlite.runtime.factors import as_factor, factor_codes, levels_of, make_factor
 from rlite.runtime.frames import row_count
 from rlite.runtime.language import called
 from rlite.runtime.ordering import match
-from rlite.runtime.values import NA_REAL, Array, Call, Character, Logical, RList, Symbol, length
+from rlite.runtime.values import NA_REAL, Array, Character, Logical, RList, length
 
 generic(__name__, "naiveBayes(x, ...)")
 

@@ -7,9 +7,10 @@ from typing import Any
 from rlite.library.api import Dots, Evaluator, MatchedCall, Promise, Value, builtin
 from rlite.library.e1071.tuning import with_call
 from rlite.runtime.build import named_list
+from rlite.runtime.code import Call, Symbol
 from rlite.runtime.language import called
 from rlite.runtime.subassign import with_parts
-from rlite.runtime.values import Call, RList, Symbol
+from rlite.runtime.values import RList
 
 # For each model: the function that fits it, and the settings that may have several values.
 _MODELS = {

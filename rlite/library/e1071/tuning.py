@@ -29,12 +29,13 @@ from rlite.library.base.shapes import extents
 from rlite.library.graphics.passing import with_defaults
 from rlite.runtime.attributes import inherits, is_numeric, label_strings, set_attr
 from rlite.runtime.build import boxed, integers, named_list
+from rlite.runtime.code import Call, Function
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import make_frame, row_count
 from rlite.runtime.language import called
 from rlite.runtime.seed import random_stream
 from rlite.runtime.subassign import with_parts
-from rlite.runtime.values import NA_REAL, Array, Call, Function, RList, length
+from rlite.runtime.values import NA_REAL, Array, RList, length
 
 _KEPT_FOLDS = 10
 

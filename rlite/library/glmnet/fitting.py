@@ -28,11 +28,12 @@ from rlite.library.glmnet.sparse import sparse_matrix
 from rlite.library.stats.matrix_arguments import partial_choice
 from rlite.runtime.attributes import dim_of, is_number_like
 from rlite.runtime.build import doubles, integers, matrix, name_attrs, named_list, numbered, strings
+from rlite.runtime.code import Function
 from rlite.runtime.coerce import as_doubles, as_strings, as_vector
 from rlite.runtime.factors import factor_codes, levels_of
 from rlite.runtime.frames import is_frame
 from rlite.runtime.subscripts import positions
-from rlite.runtime.values import Array, Character, Double, Function, RList, Vector
+from rlite.runtime.values import Array, Character, Double, RList, Vector
 
 CLASSES = {
     "gaussian": "elnet",

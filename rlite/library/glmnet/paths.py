@@ -24,9 +24,10 @@ from rlite.runtime.build import (
     name_attrs,
     shape_attrs,
 )
+from rlite.runtime.code import Call, Symbol
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import is_frame, make_frame
-from rlite.runtime.values import Array, Call, Expression, RList, Symbol
+from rlite.runtime.values import Array, Expression, RList
 from rlite.syntax.deparse import deparse
 
 

@@ -33,10 +33,11 @@ from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.coefficient_tables import SUMMARY_DIGITS
 from rlite.runtime.attributes import is_numeric
 from rlite.runtime.build import doubles, integers, matrix, named_list, strings
+from rlite.runtime.code import Call, Symbol
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.frames import make_frame, take_column_rows
 from rlite.runtime.subassign import assign_dollar
-from rlite.runtime.values import Array, Call, RList, Symbol
+from rlite.runtime.values import Array, RList
 
 MEASURES = {
     "gaussian": ("mse", "mae", "deviance"),

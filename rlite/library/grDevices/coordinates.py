@@ -9,9 +9,10 @@ import numpy as np
 from rlite.library.api import Doubles, Evaluator, RError, Value, builtin, warn
 from rlite.library.graphics.arguments import coordinates
 from rlite.runtime.attributes import dim_of, inherits
+from rlite.runtime.code import Call, Function
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import is_frame
-from rlite.runtime.values import NA_REAL, Array, Atomic, Call, Complex, Double, Function, RList
+from rlite.runtime.values import NA_REAL, Array, Atomic, Complex, Double, RList
 
 
 class Points(NamedTuple):

@@ -25,7 +25,8 @@ from rlite.library.api import (
 )
 from rlite.library.grDevices.opening import UNITS_PER_INCH
 from rlite.runtime.build import class_attr, integers, strings
-from rlite.runtime.values import Function, Integer
+from rlite.runtime.code import Function
+from rlite.runtime.values import Integer
 
 
 def _named(devices: Devices, *numbers: int) -> Integer:

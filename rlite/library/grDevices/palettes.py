@@ -31,7 +31,8 @@ from rlite.library.graphics.arguments import Size, colours
 from rlite.library.grDevices.colours import channel_table, colour_codes, gray, hcl, hsv_codes
 from rlite.library.grDevices.coordinates import matrix_of
 from rlite.runtime.build import make_call, strings, to_value
-from rlite.runtime.values import Array, Character, Closure, Definition, Symbol
+from rlite.runtime.code import Closure, Definition, Symbol
+from rlite.runtime.values import Array, Character
 
 # ColorBrewer's "Blues" (Cynthia Brewer, Pennsylvania State University).
 BLUES = "#F7FBFF #DEEBF7 #C6DBEF #9ECAE1 #6BAED6 #4292C6 #2171B5 #08519C #08306B"

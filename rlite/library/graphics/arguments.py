@@ -15,6 +15,7 @@ from rlite.graphics.labels import Label, Maths
 from rlite.graphics.shapes import LINE_TYPES
 from rlite.interpreter.parameters import Between, to_strings
 from rlite.runtime.build import boxed, to_value
+from rlite.runtime.code import Call, Symbol
 from rlite.runtime.coerce import as_doubles, as_logicals, as_strings
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import current
@@ -23,12 +24,10 @@ from rlite.runtime.values import (
     NA_LOGICAL,
     Array,
     Atomic,
-    Call,
     Character,
     Double,
     Expression,
     RList,
-    Symbol,
     length,
 )
 

@@ -11,8 +11,9 @@ from rlite.library.graphics.arguments import coordinates, finite_range, given_or
 from rlite.library.graphics.passing import with_defaults
 from rlite.library.graphics.scatter import written
 from rlite.library.grDevices.coordinates import read_points
+from rlite.runtime.code import Function
 from rlite.runtime.coerce import as_strings
-from rlite.runtime.values import Array, Function, RList
+from rlite.runtime.values import Array, RList
 
 
 def _density_map(

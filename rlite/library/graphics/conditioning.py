@@ -21,9 +21,10 @@ from rlite.library.graphics.painter import Painter
 from rlite.library.graphics.parameters import temporary_parameters
 from rlite.library.grDevices.coordinates import matrix_of
 from rlite.runtime.build import boxed
+from rlite.runtime.code import Call, Function
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.factors import as_factor, is_factor, levels_of
-from rlite.runtime.values import Array, Call, Character, Function, RList, length
+from rlite.runtime.values import Array, Character, RList, length
 
 
 @builtin("co.intervals(x, number = 6, overlap = 0.5)")

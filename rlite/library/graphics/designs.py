@@ -13,10 +13,11 @@ from rlite.library.graphics.painter import LINE_LOOKS, Painter
 from rlite.library.graphics.scatter import written
 from rlite.runtime.attributes import is_numeric, names_of
 from rlite.runtime.build import boxed
+from rlite.runtime.code import Call
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.factors import is_factor
 from rlite.runtime.frames import is_frame
-from rlite.runtime.values import Call, Character, RList
+from rlite.runtime.values import Character, RList
 
 Columns = list[tuple[str, Any]]
 

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 from rlite.formula.frame import model_frame, readings
 from rlite.library.api import Evaluator, Promise, RError, Value
 from rlite.runtime.attributes import names_of
+from rlite.runtime.code import Call
 from rlite.runtime.coerce import as_strings
-from rlite.runtime.values import Call, RList
+from rlite.runtime.values import RList
 
 
 class Samples(NamedTuple):

@@ -31,8 +31,9 @@ from rlite.library.graphics.scatter import written
 from rlite.library.grDevices.summaries import nclass_sturges
 from rlite.runtime.attributes import is_numeric
 from rlite.runtime.build import boxed, named_list
+from rlite.runtime.code import Function
 from rlite.runtime.coerce import as_strings
-from rlite.runtime.values import Array, Character, Double, Function, Logical, RList, length
+from rlite.runtime.values import Array, Character, Double, Logical, RList, length
 
 generic(__name__, "hist(x, ...)")
 _CLASS_RULES = {"sturges": "Sturges", "scott": "scott", "fd": "FD", "freedman-diaconis": "FD"}

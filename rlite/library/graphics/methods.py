@@ -27,10 +27,11 @@ from rlite.library.graphics.scatter import written
 from rlite.library.graphics.styles import graphical_only
 from rlite.runtime.attributes import attr, dim_of, is_numeric, is_object, names_of
 from rlite.runtime.build import boxed
+from rlite.runtime.code import Call
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.factors import is_factor
 from rlite.runtime.frames import as_environment, row_count
-from rlite.runtime.values import Array, Atomic, Call, Character, RList, length
+from rlite.runtime.values import Array, Atomic, Character, RList, length
 
 
 def _categorical(r: Evaluator, x: Value) -> Any:

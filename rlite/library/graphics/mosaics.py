@@ -29,9 +29,10 @@ from rlite.library.graphics.painter import Painter
 from rlite.library.graphics.scatter import written
 from rlite.runtime.attributes import attr, dim_of, inherits
 from rlite.runtime.build import boxed
+from rlite.runtime.code import Call
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.frames import is_frame
-from rlite.runtime.values import Array, Call, Logical
+from rlite.runtime.values import Array, Logical
 
 generic(__name__, "mosaicplot(x, ...)")
 Cell = tuple[int, ...]

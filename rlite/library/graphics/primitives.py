@@ -26,7 +26,8 @@ from rlite.library.graphics.arguments import coordinates, given_or, numbers
 from rlite.library.graphics.painter import LINE_LOOKS, Painter
 from rlite.library.grDevices.coordinates import read_points
 from rlite.runtime.attributes import is_object
-from rlite.runtime.values import Atomic, Call, RList
+from rlite.runtime.code import Call
+from rlite.runtime.values import Atomic, RList
 
 generic(__name__, "points(x, ...)")
 generic(__name__, "lines(x, ...)")

@@ -31,8 +31,9 @@ from rlite.library.graphics.painter import Painter
 from rlite.library.grDevices.coordinates import matrix_of, read_points
 from rlite.runtime.attributes import dim_of
 from rlite.runtime.build import boxed, strings, to_value
+from rlite.runtime.code import Call, Symbol
 from rlite.runtime.language import symbols_in
-from rlite.runtime.values import Array, Atomic, Call, Character, RList, Symbol, length
+from rlite.runtime.values import Array, Atomic, Character, RList, length
 from rlite.syntax.deparse import deparse_line
 
 _LONGEST_LABEL, _LONGEST_VALUE = 500, 50  # characters, and elements

@@ -26,9 +26,10 @@ from rlite.library.knitr.latex import escape_latex, latex_table
 from rlite.printing.text import display_width, pad
 from rlite.runtime.attributes import dim_of, inherits
 from rlite.runtime.build import boxed, class_attr, string_array, strings
+from rlite.runtime.code import Symbol
 from rlite.runtime.coerce import as_integers, as_strings
 from rlite.runtime.frames import is_frame, row_count, row_names
-from rlite.runtime.values import Character, Logical, RList, Symbol
+from rlite.runtime.values import Character, Logical, RList
 
 _SIDES = {"l": "left", "r": "right", "c": "center"}
 

@@ -35,9 +35,10 @@ from rlite.library.api import (
 )
 from rlite.runtime.attributes import is_numeric
 from rlite.runtime.build import boxed, doubles, logicals, matrix, named_list, strings
+from rlite.runtime.code import Call, Symbol
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.subassign import assign_dollar
-from rlite.runtime.values import Array, Call, Character, RList, Symbol
+from rlite.runtime.values import Array, Character, RList
 
 generic(__name__, "regsubsets(x, ...)")
 

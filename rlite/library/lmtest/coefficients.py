@@ -15,8 +15,9 @@ from rlite.library.stats.htest import joined
 from rlite.library.stats.model_generics import chosen_coefficients, percent_labels
 from rlite.runtime.attributes import attr, dispatch_classes, inherits
 from rlite.runtime.build import class_attr, doubles, matrix, strings
+from rlite.runtime.code import MISSING
 from rlite.runtime.coerce import as_doubles
-from rlite.runtime.values import MISSING, NA_REAL, Array, Vector
+from rlite.runtime.values import NA_REAL, Array, Vector
 
 generic(__name__, "coeftest(x, vcov. = NULL, df = NULL, ...)")
 generic(__name__, "coefci(x, parm = NULL, level = 0.95, vcov. = NULL, df = NULL, ...)")

@@ -33,9 +33,10 @@ from rlite.library.stats.lm_anova import after_na
 from rlite.library.stats.model_generics import updated_call
 from rlite.runtime.attributes import attr, dispatch_classes, inherits, is_numeric
 from rlite.runtime.build import boxed, make_call, numbered
+from rlite.runtime.code import Function, Symbol
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.frames import row_count
-from rlite.runtime.values import Array, Character, Function, RList, Symbol, length
+from rlite.runtime.values import Array, Character, RList, length
 
 generic(__name__, "lrtest(object, ...)")
 generic(__name__, "waldtest(object, ...)")

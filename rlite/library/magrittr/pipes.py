@@ -22,9 +22,10 @@ from rlite.library.api import (
     method,
 )
 from rlite.runtime.build import class_attr, make_call
+from rlite.runtime.code import DOTS, Call, Closure, Definition, Symbol
 from rlite.runtime.evaluator import current
 from rlite.runtime.language import with_first_argument
-from rlite.runtime.values import DOTS, Call, Closure, Definition, RList, Symbol
+from rlite.runtime.values import RList
 
 DOT = Symbol(".")
 DOT.shadow()  # it may stand for a function

@@ -30,9 +30,10 @@ from rlite.library.methods.registry import (
 from rlite.library.methods.slots import data_part, with_slots
 from rlite.runtime.attributes import class_of, dim_of, names_of
 from rlite.runtime.build import boxed, make_call, named_list, strings
+from rlite.runtime.code import Function, Symbol
 from rlite.runtime.coerce import as_items
 from rlite.runtime.formal import is_formal, slots_of
-from rlite.runtime.values import Attrs, Character, Function, RList, S4Object, Symbol
+from rlite.runtime.values import Attrs, Character, RList, S4Object
 from rlite.syntax.parser import parse_one
 
 VIRTUAL = "VIRTUAL"

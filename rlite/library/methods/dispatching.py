@@ -24,8 +24,9 @@ from rlite.library.api import (
 )
 from rlite.library.methods.registry import ANY, Classes
 from rlite.runtime.attributes import class_of
+from rlite.runtime.code import Call, Function, Symbol
 from rlite.runtime.environment import Frame, force, is_missing
-from rlite.runtime.values import ArgNames, Call, Function, Symbol
+from rlite.runtime.values import ArgNames
 
 Signature = tuple[str, ...]
 

@@ -25,8 +25,9 @@ from rlite.library.methods.dispatching import DISPATCHER, GROUPS, Generic, Gener
 from rlite.library.methods.registry import ANY, Classes, class_name, formal_name
 from rlite.runtime.attributes import attr
 from rlite.runtime.build import make_call, strings
+from rlite.runtime.code import Call, Closure, Definition, Function
 from rlite.runtime.formal import FORMAL
-from rlite.runtime.values import Call, Character, Closure, Definition, Function
+from rlite.runtime.values import Character
 
 _FORMALS = {
     **dict.fromkeys((*GROUPS["Ops"], "Arith", "Compare", "Logic", "Ops"), ("e1", "e2")),

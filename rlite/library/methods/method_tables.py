@@ -7,9 +7,10 @@ from rlite.library.methods.dispatching import Generics, Signature, ranked
 from rlite.library.methods.generics import generic_name, read_signature
 from rlite.library.methods.registry import ANY, HOME, Classes, formal_name
 from rlite.runtime.build import strings
+from rlite.runtime.code import Function
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.collation import collation_key
-from rlite.runtime.values import Attrs, Function, RList
+from rlite.runtime.values import Attrs, RList
 
 
 def _definition(r: Evaluator, f: Value, signature: Value, inherits: bool) -> Function | None:

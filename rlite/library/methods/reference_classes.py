@@ -32,10 +32,11 @@ from rlite.library.methods.showing import show_types
 from rlite.printing.wrapping import wrap
 from rlite.runtime.attributes import attr
 from rlite.runtime.build import make_call, strings
+from rlite.runtime.code import DOTS, Call, Closure, Definition, Symbol
 from rlite.runtime.coerce import as_items, as_strings
 from rlite.runtime.evaluator import current
 from rlite.runtime.language import symbols_in
-from rlite.runtime.values import DOTS, Call, Closure, Definition, RList, Symbol
+from rlite.runtime.values import RList
 
 
 def _definition(generator: Value) -> ReferenceClass:

@@ -21,9 +21,10 @@ from rlite.library.methods.classes import check_new, empty_instance
 from rlite.library.methods.registry import BASIC, Classes, FormalClass, formal_name
 from rlite.runtime.attributes import class_of
 from rlite.runtime.build import make_call
+from rlite.runtime.code import DOTS, Closure, Definition, Symbol
 from rlite.runtime.environment import ActiveBinding, Owned
 from rlite.runtime.evaluator import current
-from rlite.runtime.values import DOTS, Closure, Definition, S4Object, Symbol
+from rlite.runtime.values import S4Object
 
 ROOT = "envRefClass"
 

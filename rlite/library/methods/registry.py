@@ -9,9 +9,10 @@ from typing import Any
 from rlite.library.api import Dots, Evaluator, RError, Value
 from rlite.runtime.attributes import attr, class_of, dispatch_classes, is_object
 from rlite.runtime.build import make_call, strings
+from rlite.runtime.code import DOTS, MISSING, Closure, Definition, Function
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.formal import FORMAL, Lineages, is_formal
-from rlite.runtime.values import DOTS, MISSING, Character, Closure, Definition, Function, S4Object
+from rlite.runtime.values import Character, S4Object
 
 HOME = ".GlobalEnv"
 ANY = "ANY"

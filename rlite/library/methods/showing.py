@@ -13,9 +13,10 @@ from rlite.library.methods.slots import slot
 from rlite.printing.text import counted, pad_all
 from rlite.runtime.attributes import attr, class_of, is_object
 from rlite.runtime.build import matrix
+from rlite.runtime.code import Function
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.formal import is_formal, slots_of
-from rlite.runtime.values import Character, Function, RObject, S4Object
+from rlite.runtime.values import Character, RObject, S4Object
 
 
 @builtin("show(object)", visible=False, dispatch=True)

@@ -17,8 +17,9 @@ from rlite.library.methods.registry import (
 )
 from rlite.runtime.attributes import attr, class_of, is_object, names_of, set_attr
 from rlite.runtime.build import boxed, strings
+from rlite.runtime.code import Function, Symbol
 from rlite.runtime.formal import NULL_SLOT, is_formal, slots_of
-from rlite.runtime.values import Character, Function, RObject, S4Object, Symbol
+from rlite.runtime.values import Character, RObject, S4Object
 
 _OF_THE_DATA = ("names", "dim", "row.names", "levels", "tzone")  # attributes that are no slots
 

@@ -57,6 +57,7 @@ from rlite.runtime.build import (
     without_nulls,
 )
 from rlite.runtime.coerce import as_doubles, as_strings
+from rlite.runtime.deferred import deferred
 from rlite.runtime.evaluator import current
 from rlite.runtime.factors import (
     as_factor,
@@ -67,7 +68,7 @@ from rlite.runtime.factors import (
 )
 from rlite.runtime.frames import make_frame, row_names
 from rlite.runtime.subassign import with_parts
-from rlite.runtime.values import NA_REAL, Array, Double, RList, deferred, length
+from rlite.runtime.values import NA_REAL, Array, Double, RList, length
 
 
 def _counts(response: Value) -> tuple[Array, Any]:

@@ -7,8 +7,9 @@ import os
 from rlite.library.api import Count, Dots, Evaluator, Value, builtin
 from rlite.library.parallel.streams import KIND, drawing_from, next_stream
 from rlite.runtime.build import name_attrs
+from rlite.runtime.code import Function
 from rlite.runtime.seed import current_seed, random_stream
-from rlite.runtime.values import Function, RList
+from rlite.runtime.values import RList
 
 _CORES = "mc.preschedule = TRUE, mc.set.seed = TRUE, mc.silent = FALSE, mc.cores = 2L"
 _SCHEDULING = ("mc.preschedule", "mc.set.seed", "mc.silent", "mc.cores")

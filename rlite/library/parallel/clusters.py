@@ -25,9 +25,10 @@ from rlite.library.api import (
 from rlite.library.parallel.streams import KIND, drawing_from, next_stream
 from rlite.runtime.attributes import names_of
 from rlite.runtime.build import class_attr, integers, name_attrs
+from rlite.runtime.code import Closure, Function
 from rlite.runtime.coerce import as_items
 from rlite.runtime.seed import current_seed
-from rlite.runtime.values import Array, Closure, Function, RList, length
+from rlite.runtime.values import Array, RList, length
 
 _CLASSES = ("SOCKcluster", "cluster")
 

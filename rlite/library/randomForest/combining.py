@@ -25,12 +25,13 @@ from rlite.library.randomForest.prediction import as_response, each_tree, with_t
 from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.attributes import inherits, names_of
 from rlite.runtime.build import doubles, from_array, named_list
+from rlite.runtime.code import Call
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.factors import is_factor, levels_of
 from rlite.runtime.frames import row_count
 from rlite.runtime.identity import identical
 from rlite.runtime.seed import random_stream
-from rlite.runtime.values import Array, Call, RList, length
+from rlite.runtime.values import Array, RList, length
 
 _OF_ONE_FOREST = ("err.rate", "confusion", "mse", "rsq")
 

@@ -53,6 +53,7 @@ from rlite.runtime.build import (
     strings,
     without_nulls,
 )
+from rlite.runtime.code import Call
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.factors import as_factor, factor_codes, is_factor, levels_of, make_factor
 from rlite.runtime.frames import make_frame, row_count, row_names
@@ -60,7 +61,7 @@ from rlite.runtime.language import called
 from rlite.runtime.ordering import match
 from rlite.runtime.seed import random_stream
 from rlite.runtime.subassign import with_parts
-from rlite.runtime.values import Array, Call, Character, RList, length
+from rlite.runtime.values import Array, Character, RList, length
 
 generic(__name__, "randomForest(x, ...)")
 

@@ -32,10 +32,11 @@ from rlite.library.randomForest.reports import Measure, importance
 from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.attributes import is_numeric
 from rlite.runtime.build import doubles, matrix, named_list
+from rlite.runtime.code import Symbol
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.factors import as_factor, levels_of
 from rlite.runtime.frames import row_count
-from rlite.runtime.values import RList, Symbol
+from rlite.runtime.values import RList
 
 
 @builtin(

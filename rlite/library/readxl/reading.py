@@ -13,8 +13,9 @@ from rlite.library.readxl.areas import Area, cropped, read_area
 from rlite.library.readxl.columns import COLUMN_TYPES, cell_text, cleaned, column_vector
 from rlite.library.tibble.tibbles import make_tibble, unique_names
 from rlite.runtime.build import boxed, strings
+from rlite.runtime.code import Function
 from rlite.runtime.coerce import as_condition, as_doubles, as_strings
-from rlite.runtime.values import Character, Function, Logical, RList
+from rlite.runtime.values import Character, Logical, RList
 
 
 def _workbook(path: str) -> Any:

@@ -34,12 +34,14 @@ from rlite.library.rlite.pages import panels
 from rlite.library.stats.scalars import with_na
 from rlite.runtime.attributes import attr, dim_of, is_numeric
 from rlite.runtime.build import class_attr, integers, shape_attrs, strings
+from rlite.runtime.code import Call
 from rlite.runtime.coerce import as_doubles
+from rlite.runtime.deferred import deferred
 from rlite.runtime.evaluator import warn
 from rlite.runtime.factors import factor_codes
 from rlite.runtime.frames import make_frame, make_unique, row_names
 from rlite.runtime.seed import random_stream
-from rlite.runtime.values import Array, Attrs, Call, Double, RList, deferred
+from rlite.runtime.values import Array, Attrs, Double, RList
 
 Positive = Annotated[int, Between(1)]
 _SCORE_LABELS = {"r.squared": "Test R-squared", "accuracy": "Test accuracy"}

@@ -35,9 +35,10 @@ from rlite.library.stats.scalars import with_na
 from rlite.runtime.attributes import dim_of, inherits, is_number_like, names_of
 from rlite.runtime.build import doubles, matrix, name_attrs
 from rlite.runtime.coerce import as_doubles, as_strings
+from rlite.runtime.deferred import deferred
 from rlite.runtime.errors import check_length
 from rlite.runtime.frames import row_names
-from rlite.runtime.values import Array, Double, RList, deferred
+from rlite.runtime.values import Array, Double, RList
 
 KERNELS = "kernel = c({})".format(", ".join(f'"{name}"' for name in WINDOWS))
 _CURVE_POINTS = 401

@@ -42,8 +42,9 @@ from rlite.library.stats.coefficient_tables import shown
 from rlite.library.stats.lm import fit_frame, fit_list
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import doubles, integers, make_call, strings
+from rlite.runtime.code import Call, Symbol
 from rlite.runtime.frames import make_frame, row_count
-from rlite.runtime.values import Call, RList, Symbol, length
+from rlite.runtime.values import RList, length
 
 Limit = Annotated[float, Between(0)]
 _DIGITS = 4

@@ -12,9 +12,10 @@ from rlite.library.rpart import fitting
 from rlite.library.rpart.using import variable_names
 from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.build import make_call, matrix, named_list
+from rlite.runtime.code import Call
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import row_names
-from rlite.runtime.values import Call, RList
+from rlite.runtime.values import RList
 
 _DATA_ARGUMENTS = ("data", "weights", "subset", "na.action")
 

@@ -33,8 +33,9 @@ from rlite.library.sandwich.covariances import (
 )
 from rlite.runtime.attributes import is_numeric
 from rlite.runtime.build import named_list
+from rlite.runtime.code import Function
 from rlite.runtime.coerce import as_doubles, as_strings
-from rlite.runtime.values import Array, Function, RList
+from rlite.runtime.values import Array, RList
 
 _KERNEL = 'kernel = c("Quadratic Spectral", "Truncated", "Bartlett", "Parzen", "Tukey-Hanning")'
 _APPROX = 'approx = c("AR(1)", "ARMA(1,1)")'

@@ -30,10 +30,11 @@ from rlite.library.api import (
 from rlite.library.stats.samples import used_factor
 from rlite.runtime.attributes import attr, inherits
 from rlite.runtime.build import boxed, matrix
+from rlite.runtime.code import Function
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.evaluator import current
 from rlite.runtime.factors import factor_codes
-from rlite.runtime.values import Array, Function, RList, length
+from rlite.runtime.values import Array, RList, length
 
 _TYPES = 'type = c("HC3", "const", "HC", "HC0", "HC1", "HC2", "HC4", "HC4m", "HC5"), omega = NULL'
 

@@ -23,10 +23,11 @@ from rlite.library.api import (
 from rlite.library.stats.model_frames import with_arguments
 from rlite.runtime.attributes import attr, names_of
 from rlite.runtime.build import class_attr, doubles, matrix, numbered
+from rlite.runtime.code import Call
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.environment import Dots
 from rlite.runtime.errors import check_length
-from rlite.runtime.values import NA_REAL, Array, Attrs, Call
+from rlite.runtime.values import NA_REAL, Array, Attrs
 
 _SETTINGS = {
     "bs": ("degree", "knots", "Boundary.knots", "intercept"),

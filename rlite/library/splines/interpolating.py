@@ -29,9 +29,10 @@ from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.scalars import number, with_na
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import doubles, matrix, named_list
+from rlite.runtime.code import Call, Function
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import make_frame
-from rlite.runtime.values import NA_REAL, Array, Call, Function, RList
+from rlite.runtime.values import NA_REAL, Array, RList
 
 generic(__name__, "splineKnots(object)")
 generic(__name__, "splineOrder(object)")

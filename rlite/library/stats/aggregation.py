@@ -39,23 +39,14 @@ from rlite.library.base.groups import (
 from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import dim_of, inherits, is_object, names_of
 from rlite.runtime.build import doubles, make_call, numbered, shape_attrs
+from rlite.runtime.code import Call, Function, Symbol
 from rlite.runtime.coerce import as_strings, as_vector
 from rlite.runtime.combine import combine
 from rlite.runtime.errors import check_length
 from rlite.runtime.factors import factor_codes, is_factor, levels_of
 from rlite.runtime.frames import make_frame, row_count, take_column_rows
 from rlite.runtime.ordering import match_items, one_based
-from rlite.runtime.values import (
-    Array,
-    Atomic,
-    Call,
-    Function,
-    Integer,
-    RList,
-    Symbol,
-    Vector,
-    length,
-)
+from rlite.runtime.values import Array, Atomic, Integer, RList, Vector, length
 
 generic(__name__, "aggregate(x, ...)")
 

@@ -39,7 +39,8 @@ from rlite.library.api import (
 from rlite.library.stats.lm import Parts, Predictors, fit_frame, fit_linear, fit_list
 from rlite.runtime.attributes import dim_of, inherits
 from rlite.runtime.build import boxed, integers, matrix, named_list
-from rlite.runtime.values import Array, Call, RList
+from rlite.runtime.code import Call
+from rlite.runtime.values import Array, RList
 
 _LM_ARGUMENTS = ("subset", "weights", "na.action", "offset")
 

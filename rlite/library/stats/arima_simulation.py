@@ -22,10 +22,11 @@ from rlite.library.api import (
 from rlite.library.stats.scalars import with_na
 from rlite.library.stats.ts_filters import integrated
 from rlite.library.stats.ts_support import as_series
+from rlite.runtime.code import Function
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.errors import check_length
 from rlite.runtime.seed import random_stream
-from rlite.runtime.values import Array, Double, Function, RList, length
+from rlite.runtime.values import Array, Double, RList, length
 
 
 def _simulated_orders(model: RList) -> tuple[Array, Array, int]:

@@ -15,17 +15,9 @@ from rlite.library.api import Dots, Evaluator, RError, Value, warn
 from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import is_numeric, names_of
 from rlite.runtime.build import make_call, name_attrs, simplest, to_value
+from rlite.runtime.code import DOTS, Call, Symbol
 from rlite.runtime.coerce import as_doubles
-from rlite.runtime.values import (
-    DOTS,
-    Array,
-    Call,
-    Double,
-    RList,
-    Symbol,
-    is_scalar_na,
-    length,
-)
+from rlite.runtime.values import Array, Double, RList, is_scalar_na, length
 
 Shown = tuple[str, str]  # the function and its argument, as error messages name them
 

@@ -32,10 +32,11 @@ from rlite.library.grDevices.coordinates import matrix_of
 from rlite.library.stats.scalars import with_na
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import boxed, doubles
+from rlite.runtime.code import Function
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.errors import check_length
 from rlite.runtime.factors import is_factor
-from rlite.runtime.values import NA_REAL, Array, Character, Function, RList, length
+from rlite.runtime.values import NA_REAL, Array, Character, RList, length
 
 generic(__name__, "qqnorm(y, ...)")
 _TRACE_SYMBOLS = "1234567890" + string.ascii_lowercase

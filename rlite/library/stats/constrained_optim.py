@@ -23,8 +23,9 @@ from rlite.library.api import (
 from rlite.library.stats.optim import METHODS, Problem, callbacks, result_parts
 from rlite.runtime.attributes import attr, dim_of, names_of
 from rlite.runtime.build import integers, matrix, named_list
+from rlite.runtime.code import Function
 from rlite.runtime.coerce import as_doubles
-from rlite.runtime.values import NA_INTEGER, Array, Function, length
+from rlite.runtime.values import NA_INTEGER, Array, length
 
 
 class _Barrier:

@@ -21,10 +21,11 @@ from rlite.library.api import (
 )
 from rlite.runtime.attributes import inherits, is_numeric, label_strings
 from rlite.runtime.build import boxed, matrix
+from rlite.runtime.code import Function, Symbol
 from rlite.runtime.coerce import as_integers
 from rlite.runtime.errors import check_length
 from rlite.runtime.factors import is_factor, levels_of
-from rlite.runtime.values import Function, Logical, Symbol, length
+from rlite.runtime.values import Logical, length
 
 _SHORT_NAMES = ("poly", "helmert", "sum", "treatment", "SAS")
 _MAX_POLYNOMIAL_LEVELS = 95

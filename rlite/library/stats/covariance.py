@@ -25,19 +25,10 @@ from rlite.library.stats.quantiles import present
 from rlite.runtime.attributes import dim_of, is_number_like, is_object
 from rlite.runtime.build import boxed, doubles, matrix, shape_attrs
 from rlite.runtime.coerce import as_doubles, as_logicals, as_vector
+from rlite.runtime.deferred import deferred
 from rlite.runtime.factors import is_factor
 from rlite.runtime.frames import is_frame
-from rlite.runtime.values import (
-    NA_REAL,
-    Array,
-    Atomic,
-    Double,
-    Integer,
-    Logical,
-    Vector,
-    deferred,
-    length,
-)
+from rlite.runtime.values import NA_REAL, Array, Atomic, Double, Integer, Logical, Vector, length
 
 _USES = ("all.obs", "complete.obs", "pairwise.complete.obs", "everything", "na.or.complete")
 _MEASURES: dict[str, Measure] = {

@@ -31,19 +31,10 @@ from rlite.library.base.table_margins import margin_axes
 from rlite.library.base.tables import count_cells, table_factor, titles_of
 from rlite.runtime.attributes import attr, dim_of, inherits, label_strings, names_of
 from rlite.runtime.build import class_attr, from_array, named_list, shape_attrs
+from rlite.runtime.code import Call, Function, Symbol
 from rlite.runtime.coerce import as_doubles, as_integers
 from rlite.runtime.factors import is_factor
-from rlite.runtime.values import (
-    Array,
-    Call,
-    Character,
-    Double,
-    Function,
-    Integer,
-    RList,
-    Symbol,
-    Vector,
-)
+from rlite.runtime.values import Array, Character, Double, Integer, RList, Vector
 
 
 def _summed_cells(

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from rlite.runtime.build import string_array
+from rlite.runtime.deferred import deferred
 from rlite.runtime.environment import Promise
-from rlite.runtime.values import Array, Character, deferred
+from rlite.runtime.values import Array, Character
 
 
 def phrase(*pieces: str | Promise) -> Character:

@@ -25,10 +25,11 @@ from rlite.library.base.formatting import format_number
 from rlite.library.stats.clustering import merge_steps, tree_labels
 from rlite.runtime.attributes import attr, inherits
 from rlite.runtime.build import boxed, class_attr, integers, named_list
+from rlite.runtime.code import Function
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.combine import combine
 from rlite.runtime.subset import subset2
-from rlite.runtime.values import NA_STRING, Attrs, Function, RList, Vector
+from rlite.runtime.values import NA_STRING, Attrs, RList, Vector
 
 _CLASS: Attrs = {"class": class_attr("dendrogram")}
 

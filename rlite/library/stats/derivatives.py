@@ -9,18 +9,9 @@ from typing import Any
 from rlite.library.api import MISSING, Evaluator, RError, Strings, Value, builtin, generic, method
 from rlite.runtime.attributes import inherits, is_number_like
 from rlite.runtime.build import boxed, make_call, simplest
+from rlite.runtime.code import Call, Closure, Definition, Function, Symbol
 from rlite.runtime.evaluator import current
-from rlite.runtime.values import (
-    NA_REAL,
-    Call,
-    Character,
-    Closure,
-    Definition,
-    Expression,
-    Function,
-    Symbol,
-    type_of,
-)
+from rlite.runtime.values import NA_REAL, Character, Expression, type_of
 
 generic(__name__, "deriv(expr, ...)")
 generic(__name__, "deriv3(expr, ...)")

@@ -33,10 +33,11 @@ from rlite.library.stats.scalars import number
 from rlite.runtime.arithmetic import recycle
 from rlite.runtime.attributes import dim_of, inherits
 from rlite.runtime.build import boxed, make_call, matrix, named_list
+from rlite.runtime.code import Function, Symbol
 from rlite.runtime.coerce import as_condition, as_doubles, as_integers, as_strings
 from rlite.runtime.evaluator import current
 from rlite.runtime.factors import is_factor, levels_of, make_factor
-from rlite.runtime.values import NA_REAL, Array, Character, Expression, Function, RList, Symbol
+from rlite.runtime.values import NA_REAL, Array, Character, Expression, RList
 from rlite.syntax.parser import parse_one
 
 Kernel = Callable[..., Any]

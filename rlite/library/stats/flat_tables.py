@@ -36,9 +36,10 @@ from rlite.runtime.build import (
     shape_attrs,
     strings,
 )
+from rlite.runtime.code import Call, Symbol
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.environment import force
-from rlite.runtime.values import Array, Atomic, Call, RList, Symbol, Vector, length
+from rlite.runtime.values import Array, Atomic, RList, Vector, length
 
 Variables = list[tuple[str, list[str]]]  # each with its levels
 

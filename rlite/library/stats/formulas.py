@@ -24,9 +24,11 @@ from rlite.library.api import (
 from rlite.printing.display import environment_text
 from rlite.runtime.attributes import attr, inherits
 from rlite.runtime.build import boxed, class_attr
+from rlite.runtime.code import Call, Symbol
 from rlite.runtime.coerce import as_integers, as_strings
+from rlite.runtime.deferred import integer_range
 from rlite.runtime.subset import dollar, subset
-from rlite.runtime.values import Call, Character, Expression, RList, Symbol, integer_range
+from rlite.runtime.values import Character, Expression, RList
 
 generic(__name__, "formula(x, ...)")
 generic(__name__, "terms(x, ...)")

@@ -29,7 +29,8 @@ from rlite.library.stats.model_generics import padded
 from rlite.library.stats.scalars import number
 from rlite.runtime.build import boxed, integers
 from rlite.runtime.coerce import as_doubles
-from rlite.runtime.values import Double, RList, deferred, length
+from rlite.runtime.deferred import deferred
+from rlite.runtime.values import Double, RList, length
 
 _KEPT = (
     "call", "terms", "family", "deviance", "aic", "contrasts", "df.residual", "null.deviance",

@@ -30,10 +30,11 @@ from rlite.library.api import (
 from rlite.library.stats.derivatives import gradient_code
 from rlite.library.stats.self_starting import averaged_ties
 from rlite.runtime.build import class_attr, doubles, matrix, strings
+from rlite.runtime.code import Call, Symbol
 from rlite.runtime.coerce import as_doubles, as_vector
 from rlite.runtime.evaluator import current
 from rlite.runtime.frames import as_environment
-from rlite.runtime.values import Array, Call, Double, RList, Symbol
+from rlite.runtime.values import Array, Double, RList
 from rlite.syntax.parser import parse_one
 
 F = TypeVar("F", bound=Callable[..., Any])

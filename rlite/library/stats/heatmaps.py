@@ -25,8 +25,9 @@ from rlite.library.stats.dendrograms import order_dendrogram, rev_dendrogram
 from rlite.library.stats.matrix_arguments import real_matrix
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import integers, matrix, named_list, to_value
+from rlite.runtime.code import Function
 from rlite.runtime.coerce import as_doubles, as_integers
-from rlite.runtime.values import NA, Array, Atomic, Function, length
+from rlite.runtime.values import NA, Array, Atomic, length
 
 
 def _clustered(r: Evaluator, cells: Value, given: Value, functions: list[Any]) -> Value:

@@ -15,7 +15,8 @@ from rlite.printing.wrapping import wrap
 from rlite.runtime.attributes import attr, is_numeric, names_of
 from rlite.runtime.build import class_attr, labels, strings, to_value
 from rlite.runtime.coerce import as_doubles, as_strings
-from rlite.runtime.values import Atomic, Attrs, Double, Integer, RList, deferred, length
+from rlite.runtime.deferred import deferred
+from rlite.runtime.values import Atomic, Attrs, Double, Integer, RList, length
 
 ALTERNATIVE = 'alternative = c("two.sided", "less", "greater")'
 _HTEST = class_attr("htest")

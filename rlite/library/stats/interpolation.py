@@ -28,8 +28,9 @@ from rlite.library.api import (
 from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import is_numeric
 from rlite.runtime.build import named_list, to_value
+from rlite.runtime.code import Closure
 from rlite.runtime.coerce import as_doubles, as_strings
-from rlite.runtime.values import NA_REAL, Array, Closure, Double, RList, length
+from rlite.runtime.values import NA_REAL, Array, Double, RList, length
 from rlite.syntax.parser import parse_one
 
 _JOINING = "function(v) .approxfun(x, y, v, method, yleft, yright, f)"

@@ -16,15 +16,10 @@ from rlite.library.base.grouping import (
 )
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import boxed, string_array
+from rlite.runtime.code import Function
 from rlite.runtime.coerce import as_integers, as_strings
 from rlite.runtime.factors import is_factor, levels_of
-from rlite.runtime.values import (
-    NA,
-    Character,
-    Function,
-    Integer,
-    length,
-)
+from rlite.runtime.values import NA, Character, Integer, length
 
 generic(__name__, "relevel(x, ref, ...)")
 generic(__name__, "reorder(x, ...)")

@@ -38,19 +38,11 @@ from rlite.runtime.build import (
     matrix,
     shape_attrs,
 )
+from rlite.runtime.code import MISSING
 from rlite.runtime.coerce import as_doubles, as_vector
+from rlite.runtime.deferred import deferred
 from rlite.runtime.factors import is_factor
-from rlite.runtime.values import (
-    MISSING,
-    NA_REAL,
-    Array,
-    Attrs,
-    Double,
-    RList,
-    Vector,
-    deferred,
-    length,
-)
+from rlite.runtime.values import NA_REAL, Array, Attrs, Double, RList, Vector, length
 
 _WEIGHTED_ORDER = ("coefficients", "residuals", "fitted.values", "effects", "weights", "rank")
 Parts = dict[str, Any]

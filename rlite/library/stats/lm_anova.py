@@ -17,10 +17,11 @@ from rlite.library.stats.coefficient_tables import anova_table, call_lines
 from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import class_attr, from_array, strings
+from rlite.runtime.code import Call
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import is_frame, make_frame
 from rlite.runtime.summation import total
-from rlite.runtime.values import NA_REAL, Array, Attrs, Call, RList, length
+from rlite.runtime.values import NA_REAL, Array, Attrs, RList, length
 from rlite.syntax.deparse import deparse
 
 Columns = dict[str, Any]

@@ -26,14 +26,10 @@ from rlite.library.stats.model_generics import log_likelihood, padded, wald_limi
 from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import dim_of, inherits
 from rlite.runtime.build import doubles, integers, strings
+from rlite.runtime.code import MISSING, Call
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.subset import dollar, subset
-from rlite.runtime.values import (
-    MISSING,
-    Array,
-    Call,
-    RList,
-)
+from rlite.runtime.values import Array, RList
 
 
 def with_term_effects(r: Evaluator, fit: Value, residuals: Value) -> Value:

@@ -30,20 +30,13 @@ from rlite.library.api import (
 from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.influence import Influence
 from rlite.runtime.attributes import inherits
+from rlite.runtime.code import Call, Function
 from rlite.runtime.coerce import as_doubles, as_items, as_vector
+from rlite.runtime.deferred import integer_range
 from rlite.runtime.factors import as_factor, factor_codes, levels_of
 from rlite.runtime.language import list_arguments
 from rlite.runtime.subset import take
-from rlite.runtime.values import (
-    Array,
-    Call,
-    Expression,
-    Function,
-    RList,
-    Vector,
-    integer_range,
-    length,
-)
+from rlite.runtime.values import Array, Expression, RList, Vector, length
 from rlite.syntax.deparse import deparse
 from rlite.syntax.parser import parse_one
 

@@ -27,10 +27,11 @@ from rlite.library.api import (
 from rlite.library.stats.model_generics import padded
 from rlite.runtime.arithmetic import recycle
 from rlite.runtime.build import doubles, integers, matrix, named_list, strings
+from rlite.runtime.code import MISSING, Call
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import row_names
 from rlite.runtime.subset import subset
-from rlite.runtime.values import MISSING, NA_REAL, Array, Call, Double, RList
+from rlite.runtime.values import NA_REAL, Array, Double, RList
 
 _LIMIT_COLUMNS = strings(("fit", "lwr", "upr"))
 

@@ -41,21 +41,11 @@ from rlite.runtime.build import (
     shape_attrs,
     strings,
 )
+from rlite.runtime.code import Call, Symbol
 from rlite.runtime.coerce import as_doubles, as_integers
+from rlite.runtime.deferred import deferred
 from rlite.runtime.subassign import assign_dollar
-from rlite.runtime.values import (
-    NA_REAL,
-    Array,
-    Attrs,
-    Call,
-    Character,
-    Double,
-    Logical,
-    RList,
-    Symbol,
-    deferred,
-    length,
-)
+from rlite.runtime.values import NA_REAL, Array, Attrs, Character, Double, Logical, RList, length
 
 T_COLUMNS = strings(("Estimate", "Std. Error", "t value", "Pr(>|t|)"))
 _Z_COLUMNS = strings(("Estimate", "Std. Error", "z value", "Pr(>|z|)"))

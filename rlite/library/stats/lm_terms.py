@@ -33,12 +33,13 @@ from rlite.library.base.formatting import format_numbers
 from rlite.library.graphics.passing import with_defaults
 from rlite.runtime.attributes import dim_of
 from rlite.runtime.build import doubles, matrix, named_list
+from rlite.runtime.code import Call, Function
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.factors import is_factor, levels_of
 from rlite.runtime.frames import make_frame, row_names, take_column_rows
 from rlite.runtime.language import symbols_in
 from rlite.runtime.ordering import match, order
-from rlite.runtime.values import Array, Call, Function, RList, length
+from rlite.runtime.values import Array, RList, length
 
 generic(__name__, "dummy.coef(object, ...)")
 generic(__name__, "alias(object, ...)")

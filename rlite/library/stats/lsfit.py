@@ -18,7 +18,8 @@ from rlite.printing.text import counted
 from rlite.runtime.attributes import is_object
 from rlite.runtime.build import class_attr, matrix, numbered, shape_attrs, strings
 from rlite.runtime.coerce import as_condition, as_doubles
-from rlite.runtime.values import NA_REAL, Array, Attrs, Double, RList, deferred
+from rlite.runtime.deferred import deferred
+from rlite.runtime.values import NA_REAL, Array, Attrs, Double, RList
 
 _QR_PARTS = ("qt", "qr", "qraux", "rank", "pivot", "tol")
 _QR_ATTRS: Attrs = {"names": strings(_QR_PARTS), "class": class_attr("qr")}

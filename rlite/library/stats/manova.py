@@ -40,9 +40,10 @@ from rlite.library.stats.lm_anova import (
 from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import class_attr, matrix, named_list, numbered, strings
+from rlite.runtime.code import Call
 from rlite.runtime.frames import make_frame
 from rlite.runtime.subassign import assign_dollar
-from rlite.runtime.values import NA_REAL, Array, Call, RList
+from rlite.runtime.values import NA_REAL, Array, RList
 
 generic(__name__, "SSD(object, ...)")
 generic(__name__, "estVar(object, ...)")

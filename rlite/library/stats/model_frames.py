@@ -30,12 +30,13 @@ from rlite.library.api import (
     warn,
 )
 from rlite.runtime.attributes import attr, inherits, with_names
+from rlite.runtime.code import Call, Symbol
 from rlite.runtime.coerce import as_strings, coerce
 from rlite.runtime.factors import is_factor
 from rlite.runtime.frames import is_frame, row_names
 from rlite.runtime.language import symbols_in
 from rlite.runtime.subassign import assign_dollar
-from rlite.runtime.values import Call, Double, RList, Symbol
+from rlite.runtime.values import Double, RList
 from rlite.syntax.parser import parse_one
 
 generic(__name__, "model.frame(formula, ...)")

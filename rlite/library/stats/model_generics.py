@@ -30,10 +30,11 @@ from rlite.printing.cells import number_cells
 from rlite.printing.text import counted
 from rlite.runtime.attributes import attr, inherits, is_numeric, names_of
 from rlite.runtime.build import boxed, class_attr, labels, logicals, matrix, strings
+from rlite.runtime.code import Call
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings
 from rlite.runtime.frames import row_count, take_column_rows
 from rlite.runtime.subset import dollar, subset
-from rlite.runtime.values import NA_REAL, Array, Call, Double, RList, length
+from rlite.runtime.values import NA_REAL, Array, Double, RList, length
 
 generic(__name__, "coef(object, ...)", aliases=("coefficients",))
 generic(__name__, "residuals(object, ...)", aliases=("resid",))

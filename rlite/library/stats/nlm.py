@@ -36,8 +36,9 @@ from rlite.library.stats.callbacks import (
 from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import attr, names_of
 from rlite.runtime.build import doubles, integers, named_list
+from rlite.runtime.code import Function
 from rlite.runtime.coerce import as_doubles
-from rlite.runtime.values import Array, Double, Function, length
+from rlite.runtime.values import Array, Double, length
 
 _NLM_ENDINGS = (
     "Relative gradient close to zero.\nCurrent iterate is probably solution.",

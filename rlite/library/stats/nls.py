@@ -38,9 +38,10 @@ from rlite.library.stats.nls_model import NonlinearModel
 from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import inherits, names_of
 from rlite.runtime.build import doubles, make_call, named_list, strings, without_nulls
+from rlite.runtime.code import Call, Function
 from rlite.runtime.coerce import as_items, as_strings
 from rlite.runtime.frames import is_frame, row_count
-from rlite.runtime.values import Array, Call, Function, RList
+from rlite.runtime.values import Array, RList
 from rlite.syntax.literals import quote_name
 
 

@@ -17,9 +17,10 @@ from rlite.library.stats.scalars import number
 from rlite.library.stats.ts_support import columns_of
 from rlite.runtime.attributes import inherits, names_of
 from rlite.runtime.build import integers, matrix, named_list
+from rlite.runtime.code import Call
 from rlite.runtime.coerce import as_doubles, as_strings, as_vector
 from rlite.runtime.evaluator import current
-from rlite.runtime.values import NA_REAL, Array, Call, Double, RList, length
+from rlite.runtime.values import NA_REAL, Array, Double, RList, length
 from rlite.syntax.deparse import deparse
 
 

@@ -17,9 +17,10 @@ from rlite.library.api import Doubles, Environment, Evaluator, RError, Strings, 
 from rlite.library.stats.callbacks import are_finite
 from rlite.runtime.attributes import attr, is_number_like
 from rlite.runtime.build import doubles, make_call, matrix, named_list, strings, to_value
+from rlite.runtime.code import Call, Closure, Definition, Symbol
 from rlite.runtime.coerce import as_doubles, as_strings, as_vector
 from rlite.runtime.evaluator import current
-from rlite.runtime.values import Array, Call, Closure, Definition, Double, RList, Symbol
+from rlite.runtime.values import Array, Double, RList
 
 
 class Curve:

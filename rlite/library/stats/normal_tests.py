@@ -40,8 +40,9 @@ from rlite.library.stats.htest import (
 from rlite.library.stats.samples import formula_test, numbers
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import class_attr
+from rlite.runtime.code import Call
 from rlite.runtime.coerce import as_doubles
-from rlite.runtime.values import Array, Call, RList, length
+from rlite.runtime.values import Array, RList, length
 
 
 def _t_by_formula(r: Evaluator, name: str, frame: RList, dots: Dots) -> RList:

@@ -44,9 +44,10 @@ from rlite.library.stats.scalars import number
 from rlite.library.stats.univariate_solvers import least_point
 from rlite.runtime.attributes import names_of
 from rlite.runtime.build import doubles, integers, logicals, matrix, named_list, strings
+from rlite.runtime.code import Function
 from rlite.runtime.coerce import as_doubles, as_vector
 from rlite.runtime.seed import random_stream
-from rlite.runtime.values import NA_INTEGER, Array, Double, Function, RList, length
+from rlite.runtime.values import NA_INTEGER, Array, Double, RList, length
 
 METHODS = ("Nelder-Mead", "BFGS", "CG", "L-BFGS-B", "SANN", "Brent")
 _CONTROL = {

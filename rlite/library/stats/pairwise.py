@@ -31,10 +31,11 @@ from rlite.library.stats.htest import ALTERNATIVE, joined
 from rlite.library.stats.proportion_tests import successes_and_trials
 from rlite.runtime.attributes import attr, names_of
 from rlite.runtime.build import matrix, name_attrs, named_list, string_array, strings
+from rlite.runtime.code import Function
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.factors import levels_of
 from rlite.runtime.frames import is_frame
-from rlite.runtime.values import NA_REAL, Array, Character, Double, Function, RList
+from rlite.runtime.values import NA_REAL, Array, Character, Double, RList
 
 define(__name__, "p.adjust.methods", strings(METHODS))
 _METHOD = "p.adjust.method = p.adjust.methods"

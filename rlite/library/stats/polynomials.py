@@ -22,10 +22,11 @@ from rlite.library.api import (
 from rlite.library.stats.model_frames import with_arguments
 from rlite.runtime.attributes import attr, dim_of, is_numeric, names_of
 from rlite.runtime.build import boxed, class_attr, integers, matrix, named_list
+from rlite.runtime.code import Call
 from rlite.runtime.coerce import as_doubles, as_integers
 from rlite.runtime.errors import check_length
 from rlite.runtime.factors import is_factor
-from rlite.runtime.values import Array, Call, Logical, RList, length
+from rlite.runtime.values import Array, Logical, RList, length
 
 
 def _polynomial(x: Array, degree: int, coefs: Value, raw: bool) -> tuple[Array, Value]:

@@ -34,21 +34,12 @@ from rlite.runtime.attributes import (
     names_of,
 )
 from rlite.runtime.build import boxed, class_attr, doubles, filled, strings
+from rlite.runtime.code import Closure
 from rlite.runtime.coerce import as_doubles, as_integers, as_logicals
 from rlite.runtime.evaluator import current
 from rlite.runtime.factors import is_factor
 from rlite.runtime.frames import is_frame
-from rlite.runtime.values import (
-    NA_REAL,
-    Array,
-    Atomic,
-    Character,
-    Closure,
-    Double,
-    Integer,
-    Logical,
-    RList,
-)
+from rlite.runtime.values import NA_REAL, Array, Atomic, Character, Double, Integer, Logical, RList
 
 QuantileType = Annotated[int, Between(1, 9)]
 _TIME_CLASSES = frozenset(("Date", "POSIXct", "difftime"))

@@ -24,10 +24,11 @@ from rlite.library.base.frame_shape import set_row_names
 from rlite.runtime.attributes import dim_of
 from rlite.runtime.build import boxed, from_array, name_attrs, named_list, strings
 from rlite.runtime.coerce import as_integers, as_strings, as_vector
+from rlite.runtime.deferred import integer_range
 from rlite.runtime.frames import take_column_rows, take_rows
 from rlite.runtime.ordering import row_codes
 from rlite.runtime.subscripts import positions
-from rlite.runtime.values import Character, RList, Vector, integer_range
+from rlite.runtime.values import Character, RList, Vector
 
 Names = list[str]
 

@@ -28,11 +28,12 @@ from rlite.library.stats.data_names import data_name
 from rlite.library.stats.htest import with_parts
 from rlite.runtime.attributes import dim_of, inherits, is_number_like, is_numeric, is_object
 from rlite.runtime.build import boxed, from_array, make_call
+from rlite.runtime.code import Call
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.evaluator import current
 from rlite.runtime.factors import as_factor, drop_unused_levels, factor_codes, levels_of
 from rlite.runtime.frames import is_frame, take_column_rows
-from rlite.runtime.values import Array, Call, Character, Double, Integer, RList, length
+from rlite.runtime.values import Array, Character, Double, Integer, RList, length
 
 FormulaTest = Callable[[Evaluator, str, RList, Dots], Any]
 _NOT_NUMBERS = ("factor", "Date", "POSIXt")

@@ -18,9 +18,10 @@ from rlite.library.api import (
 )
 from rlite.library.stats.nls import self_starter
 from rlite.runtime.build import class_attr, doubles, strings
+from rlite.runtime.code import Call, Function, Symbol
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.frames import as_environment, make_frame
-from rlite.runtime.values import Array, Call, Function, Symbol
+from rlite.runtime.values import Array
 from rlite.syntax.parser import parse_one
 
 generic(__name__, "getInitial(object, data, ...)")

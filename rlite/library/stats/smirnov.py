@@ -31,10 +31,11 @@ from rlite.library.stats.data_names import data_name
 from rlite.library.stats.htest import ALTERNATIVE, htest, named, with_parts
 from rlite.runtime.attributes import inherits, is_numeric
 from rlite.runtime.build import class_attr
+from rlite.runtime.code import Function
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.errors import check_length
 from rlite.runtime.seed import random_stream
-from rlite.runtime.values import Array, Attrs, Character, Function, RList
+from rlite.runtime.values import Array, Attrs, Character, RList
 
 _STATISTICS = {"two.sided": "D", "greater": "D^+", "less": "D^-"}
 _RELATIONS = {"greater": "above", "less": "below"}

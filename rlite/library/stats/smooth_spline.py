@@ -35,8 +35,9 @@ from rlite.library.stats.interpolation import xy_pair
 from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import is_numeric
 from rlite.runtime.build import integers, named_list
+from rlite.runtime.code import Function
 from rlite.runtime.coerce import as_doubles, as_integers
-from rlite.runtime.values import NA, NA_INTEGER, NA_REAL, Array, Function, RList
+from rlite.runtime.values import NA, NA_INTEGER, NA_REAL, Array, RList
 
 _SEARCH = {"low": -1.5, "high": 1.5, "tol": 1e-4, "eps": 2e-8, "maxit": 500, "trace": False}
 

@@ -42,8 +42,9 @@ from rlite.library.stats.ts_support import (
     plotted,
     screened,
 )
+from rlite.runtime.code import Symbol
 from rlite.runtime.coerce import as_doubles, as_strings
-from rlite.runtime.values import Array, Double, RList, Symbol, Vector
+from rlite.runtime.values import Array, Double, RList, Vector
 
 
 def _tapered(columns: Array, shares: Array) -> Array:

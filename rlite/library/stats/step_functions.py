@@ -28,8 +28,9 @@ from rlite.library.graphics.passing import with_defaults
 from rlite.library.stats.interpolation import rising_steps
 from rlite.runtime.attributes import attr, inherits, is_numeric
 from rlite.runtime.build import boxed, class_attr
+from rlite.runtime.code import Closure
 from rlite.runtime.coerce import as_strings
-from rlite.runtime.values import Array, Closure
+from rlite.runtime.values import Array
 
 _STEPFUN, _ECDF = class_attr(("stepfun", "function")), class_attr(("ecdf", "stepfun", "function"))
 

@@ -38,11 +38,12 @@ from rlite.library.stats.term_scopes import (
 from rlite.library.stats.term_tests import ROWS_CHANGED, case_count
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import strings
+from rlite.runtime.code import Function
 from rlite.runtime.coerce import as_doubles
 from rlite.runtime.frames import make_frame, row_names
 from rlite.runtime.subassign import assign_dollar
 from rlite.runtime.subset import dollar
-from rlite.runtime.values import Array, Function, RList
+from rlite.runtime.values import Array, RList
 
 STEP_OPTIONS = (
     'object, scope, scale = 0, direction = c("both", "backward", "forward"), trace = 1,'

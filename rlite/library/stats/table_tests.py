@@ -40,7 +40,9 @@ from rlite.library.stats.proportion_tests import ROUGH
 from rlite.library.stats.samples import used_factor
 from rlite.runtime.attributes import dim_of, is_number_like, names_of
 from rlite.runtime.build import boxed, logicals, name_attrs, shape_attrs, string_array, strings
+from rlite.runtime.code import Call
 from rlite.runtime.coerce import as_doubles, as_vector
+from rlite.runtime.deferred import deferred
 from rlite.runtime.factors import as_factor, levels_of
 from rlite.runtime.frames import is_frame
 from rlite.runtime.number_text import number_text
@@ -49,13 +51,11 @@ from rlite.runtime.subset import take
 from rlite.runtime.values import (
     MAX_INTEGER,
     Array,
-    Call,
     Character,
     Double,
     Integer,
     RList,
     Vector,
-    deferred,
     length,
 )
 from rlite.syntax.deparse import deparse

@@ -21,7 +21,7 @@ from rlite.library.api import (
 )
 from rlite.printing.text import plural
 from rlite.runtime.build import strings
-from rlite.runtime.values import Call
+from rlite.runtime.code import Call
 
 TermSets = dict[frozenset[str], str]  # the variables of each term, and its label
 

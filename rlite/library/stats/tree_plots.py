@@ -24,9 +24,10 @@ from rlite.library.stats.clustering import cutree, merge_steps, tree_labels
 from rlite.library.stats.dendrograms import measure
 from rlite.runtime.attributes import attr
 from rlite.runtime.build import numbered, strings
+from rlite.runtime.code import Call
 from rlite.runtime.coerce import as_doubles, as_integers, as_strings, as_vector
 from rlite.runtime.evaluator import current
-from rlite.runtime.values import Call, RList
+from rlite.runtime.values import RList
 
 _LINE_STYLES = ("col", "lty", "lwd")
 

@@ -32,10 +32,11 @@ from rlite.library.stats.ts_support import (
 )
 from rlite.runtime.attributes import attr, inherits, set_attr
 from rlite.runtime.build import doubles, numbered, shape_attrs, strings
+from rlite.runtime.code import Function
 from rlite.runtime.coerce import as_vector
 from rlite.runtime.errors import check_length
 from rlite.runtime.frames import is_frame, row_count
-from rlite.runtime.values import Array, Double, Function, RList, Vector, length
+from rlite.runtime.values import Array, Double, RList, Vector, length
 
 for _name in ("as.ts", "start", "end", "frequency", "deltat", "time", "cycle", "lag"):
     generic(__name__, f"{_name}(x, ...)", strict=True)

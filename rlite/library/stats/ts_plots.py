@@ -29,9 +29,10 @@ from rlite.library.graphics.styles import graphical_only, is_graphical
 from rlite.library.stats.ts_binding import bind_series
 from rlite.library.stats.ts_support import Timing, as_series, column_names, named_dots
 from rlite.runtime.attributes import inherits
+from rlite.runtime.code import Function
 from rlite.runtime.coerce import as_doubles, as_vector
 from rlite.runtime.frames import row_count
-from rlite.runtime.values import NA, Array, Function, RList
+from rlite.runtime.values import NA, Array, RList
 
 _LINE_LOOKS = ("type", "col", "bg", "pch", "cex", "lty", "lwd")
 

@@ -25,9 +25,10 @@ from rlite.library.stats.ts_printing import MONTHS
 from rlite.library.stats.ts_support import Timing, as_series, column_names
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import from_array, numbered, strings
+from rlite.runtime.code import Function
 from rlite.runtime.coerce import as_doubles, as_strings, as_vector
 from rlite.runtime.ordering import group_codes
-from rlite.runtime.values import Function, RList, length
+from rlite.runtime.values import RList, length
 
 generic(__name__, "monthplot(x, ...)")
 

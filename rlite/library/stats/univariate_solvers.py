@@ -31,9 +31,10 @@ from rlite.library.stats.callbacks import are_finite, finite_number, on_number, 
 from rlite.library.stats.scalars import number
 from rlite.runtime.attributes import is_numeric
 from rlite.runtime.build import named_list
+from rlite.runtime.code import Function
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.errors import missing_argument
-from rlite.runtime.values import NA_INT, Array, Double, Function, RList, length
+from rlite.runtime.values import NA_INT, Array, Double, RList, length
 
 _HUGE = sys.float_info.max
 _End = tuple[float, float]  # a limit of the interval, and the function's value there

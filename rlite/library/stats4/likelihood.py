@@ -26,18 +26,9 @@ from rlite.library.stats.glm_inference import profile_list, trace_profile
 from rlite.library.stats.nls_profile import draw_profiles
 from rlite.runtime.attributes import names_of
 from rlite.runtime.build import class_attr, doubles, matrix, named_list, simplest
+from rlite.runtime.code import Closure, Function
 from rlite.runtime.coerce import as_doubles, as_strings
-from rlite.runtime.values import (
-    NA_INT,
-    NA_REAL,
-    Array,
-    Closure,
-    Double,
-    Function,
-    RList,
-    S4Object,
-    length,
-)
+from rlite.runtime.values import NA_INT, NA_REAL, Array, Double, RList, S4Object, length
 
 _PROFILE_STEPS = 100
 

@@ -25,8 +25,9 @@ from rlite.library.api import (
 from rlite.runtime.attributes import dim_of, inherits
 from rlite.runtime.build import class_attr, strings
 from rlite.runtime.coerce import as_strings
+from rlite.runtime.deferred import RowNumbers
 from rlite.runtime.frames import is_frame, make_frame, row_count, row_names, take_column_rows
-from rlite.runtime.values import RList, RowNumbers
+from rlite.runtime.values import RList
 
 CLASSES = ("tbl_df", "tbl", "data.frame")
 

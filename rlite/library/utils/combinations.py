@@ -12,20 +12,13 @@ from rlite.library.api import LazyDots, RError, Value, builtin
 from rlite.library.base.group_statistics import statistic_of_runs
 from rlite.runtime.attributes import dim_of, inherits, is_numeric, most_attrs
 from rlite.runtime.build import make_call, shape_attrs
+from rlite.runtime.code import Function, Symbol
 from rlite.runtime.coerce import as_doubles, as_vector
 from rlite.runtime.combine import combine
+from rlite.runtime.deferred import integer_range
 from rlite.runtime.errors import check_length
 from rlite.runtime.subset import gather, take
-from rlite.runtime.values import (
-    Array,
-    Atomic,
-    Function,
-    RList,
-    Symbol,
-    Vector,
-    integer_range,
-    length,
-)
+from rlite.runtime.values import Array, Atomic, RList, Vector, length
 
 _MANY_CHOICES = 200
 

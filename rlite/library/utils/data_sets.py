@@ -19,8 +19,9 @@ from rlite.library.loader import included_packages
 from rlite.library.package_data import DataSet, catalogue
 from rlite.library.utils.interaction import page_text
 from rlite.runtime.build import matrix, named_list, string_array, strings
+from rlite.runtime.code import Symbol
 from rlite.runtime.coerce import as_strings
-from rlite.runtime.values import RList, Symbol
+from rlite.runtime.values import RList
 
 
 def _find(name: str, packages: list[str]) -> list[DataSet]:

@@ -10,8 +10,9 @@ from rlite.library.api import Evaluator, Lazy, Value, builtin, method, warn
 from rlite.library.base.environments import search_name
 from rlite.library.loader import search_path
 from rlite.runtime.build import named_list, strings
+from rlite.runtime.code import Symbol
 from rlite.runtime.coerce import as_strings
-from rlite.runtime.values import RList, Symbol
+from rlite.runtime.values import RList
 
 
 @builtin("getAnywhere(x)")

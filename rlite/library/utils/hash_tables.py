@@ -17,8 +17,9 @@ from rlite.library.api import (
 )
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import boxed, class_attr
+from rlite.runtime.code import Function
 from rlite.runtime.identity import identical
-from rlite.runtime.values import Atomic, Function, RList, type_of
+from rlite.runtime.values import Atomic, RList, type_of
 
 # A table is an environment, so that it changes in place and can be saved. Each variable is a list
 # of the pairs of key and value whose keys have one digest.

@@ -12,9 +12,11 @@ from rlite.printing.display import function_lines
 from rlite.printing.text import pad_all
 from rlite.runtime.attributes import dim_of, is_object, names_of, set_attr
 from rlite.runtime.build import Labels, labels, matrix, name_attrs, string_array
+from rlite.runtime.code import Function
 from rlite.runtime.coerce import as_doubles, as_integers
+from rlite.runtime.deferred import integer_range
 from rlite.runtime.frames import is_frame, row_count, take_rows
-from rlite.runtime.values import Array, Function, RList, Vector, integer_range, length
+from rlite.runtime.values import Array, RList, Vector, length
 
 generic(__name__, "head(x, ...)")
 generic(__name__, "tail(x, ...)")

@@ -24,8 +24,8 @@ from rlite.library.utils.help_pages import description, notes, package_of, page
 from rlite.library.utils.interaction import page_text
 from rlite.printing.wrapping import trim_to_width
 from rlite.runtime.build import simplest
+from rlite.runtime.code import Call, Function, Symbol
 from rlite.runtime.coerce import as_strings
-from rlite.runtime.values import Call, Function, Symbol
 from rlite.syntax.parser import statements
 
 _OVERVIEW = """\

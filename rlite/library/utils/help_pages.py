@@ -21,7 +21,7 @@ from rlite.interpreter.machine import Machine
 from rlite.library.loader import included_packages, load_namespace, package_index
 from rlite.library.package_data import catalogue
 from rlite.printing.wrapping import wrap
-from rlite.runtime.values import MISSING, Function
+from rlite.runtime.code import MISSING, Function
 from rlite.syntax.deparse import deparse_line
 from rlite.syntax.literals import quote_name
 

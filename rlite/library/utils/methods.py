@@ -23,9 +23,10 @@ from rlite.library.methods.dispatching import Generics
 from rlite.printing.cells import default_style
 from rlite.printing.layout import vector_lines
 from rlite.runtime.build import boxed, class_attr, integers, logicals, strings
+from rlite.runtime.code import Call, Closure, Function, Symbol
 from rlite.runtime.coerce import as_logicals, as_strings
 from rlite.runtime.collation import collation_key
-from rlite.runtime.values import Atomic, Call, Closure, Function, Symbol
+from rlite.runtime.values import Atomic
 
 _GROUPS = ("Ops", "Math", "Summary")
 _NOT_METHODS = (

@@ -10,23 +10,14 @@ import numpy as np
 
 from rlite.library.api import Dots, Evaluator, RError, Value, builtin, method
 from rlite.runtime.build import class_attr, doubles, strings
+from rlite.runtime.code import Call, Closure, Symbol
 from rlite.runtime.coerce import as_doubles
+from rlite.runtime.deferred import RowNumbers
 from rlite.runtime.letters import encoded
 from rlite.runtime.number_text import number_text
 from rlite.runtime.repeats import LONG
 from rlite.runtime.texts import texts_of
-from rlite.runtime.values import (
-    Atomic,
-    Attrs,
-    Call,
-    Character,
-    Closure,
-    Integer,
-    Pairlist,
-    RList,
-    RowNumbers,
-    Symbol,
-)
+from rlite.runtime.values import Atomic, Attrs, Character, Integer, Pairlist, RList
 
 _NODE, _VECTOR_HEADER, _POINTER = 56, 48, 8  # bytes in a 64-bit GNU R
 _ELEMENT_BYTES = {"raw": 1, "logical": 4, "integer": 4, "double": 8, "complex": 16}

@@ -21,11 +21,12 @@ from rlite.library.base.frame_building import data_frame
 from rlite.library.base.frame_scopes import selected_columns
 from rlite.runtime.attributes import attr, inherits
 from rlite.runtime.build import boxed, string_array
+from rlite.runtime.code import Call
 from rlite.runtime.combine import combine
 from rlite.runtime.factors import drop_unused_levels
 from rlite.runtime.frames import as_environment
 from rlite.runtime.subset import take
-from rlite.runtime.values import Call, RList, Vector, length
+from rlite.runtime.values import RList, Vector, length
 
 generic(__name__, "stack(x, ...)")
 generic(__name__, "unstack(x, ...)")

@@ -33,19 +33,10 @@ from rlite.printing.text import display_width, pad_all
 from rlite.printing.wrapping import trim_to_width, wrap
 from rlite.runtime.attributes import attr, inherits, is_object
 from rlite.runtime.build import boxed
+from rlite.runtime.code import Call, Closure, Symbol
 from rlite.runtime.formal import is_formal, slots_of
 from rlite.runtime.frames import is_frame, row_count
-from rlite.runtime.values import (
-    Atomic,
-    Call,
-    Closure,
-    Expression,
-    Pairlist,
-    RList,
-    RObject,
-    Symbol,
-    Vector,
-)
+from rlite.runtime.values import Atomic, Expression, Pairlist, RList, RObject, Vector
 
 _USUAL: dict[str, Any] = {"strict.width": "no", "digits.d": 3, "vec.len": 4, "list.len": 99}
 

@@ -16,6 +16,7 @@ from rlite.printing.marks import Marks
 from rlite.printing.text import display_width, pad_all
 from rlite.printing.wrapping import trim_to_width
 from rlite.runtime.attributes import inherits
+from rlite.runtime.code import Call, Closure, Function
 from rlite.runtime.coerce import as_doubles, as_strings
 from rlite.runtime.evaluator import current
 from rlite.runtime.factors import is_factor, levels_of
@@ -23,13 +24,10 @@ from rlite.runtime.frames import row_count
 from rlite.runtime.number_text import number_text
 from rlite.runtime.values import (
     Atomic,
-    Call,
     Character,
-    Closure,
     Complex,
     Double,
     Expression,
-    Function,
     Integer,
     Logical,
     RList,

@@ -16,7 +16,9 @@ from rlite.library.api import Choice, Evaluator, Promise, RError, Subscripts, Va
 from rlite.library.base.text_values import changed, character_of, map_texts, texts_or_na
 from rlite.runtime.attributes import dim_of, is_object
 from rlite.runtime.build import boxed, filled, strings
+from rlite.runtime.code import Symbol
 from rlite.runtime.coerce import as_integers, as_strings, as_vector
+from rlite.runtime.deferred import RowNumbers
 from rlite.runtime.evaluator import current
 from rlite.runtime.factors import is_factor, levels_of
 from rlite.runtime.frames import is_frame, row_count
@@ -31,8 +33,6 @@ from rlite.runtime.values import (
     Integer,
     Logical,
     RList,
-    RowNumbers,
-    Symbol,
     Vector,
 )
 

@@ -38,7 +38,8 @@ from rlite.interpreter.native.operands import (
 from rlite.interpreter.native.operations import NA, ZERO, real
 from rlite.interpreter.native.statements import Statements
 from rlite.interpreter.native.subscripts import measured
-from rlite.runtime.values import MISSING, Atomic, Call, RList, length
+from rlite.runtime.code import MISSING, Call
+from rlite.runtime.values import Atomic, RList, length
 
 _FEW_SIZES = frozenset(map(str, range(2, 20)))
 _BLANKS = {"numeric": 0.0, "double": 0.0, "integer": 0, "logical": False, "character": ""}

@@ -35,8 +35,9 @@ from rlite.interpreter.native.operands import (
 )
 from rlite.interpreter.native.statements import Statements
 from rlite.interpreter.native.subscripts import measured
+from rlite.runtime.code import MISSING
 from rlite.runtime.environment import Environment
-from rlite.runtime.values import MISSING, Complex, RList
+from rlite.runtime.values import Complex, RList
 
 _TYPES = {
     "is.null": (NULL,), "is.logical": (LOGICAL,), "is.double": (DOUBLE,), "is.character": (TEXT,),

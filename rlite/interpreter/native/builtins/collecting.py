@@ -24,7 +24,7 @@ from rlite.interpreter.native.operands import (
     call_of,
 )
 from rlite.interpreter.native.statements import Statements
-from rlite.runtime.values import MISSING, Call
+from rlite.runtime.code import MISSING, Call
 
 _MOST_MATRICES = 200  # each is bound to a copy of those before it
 

@@ -31,11 +31,12 @@ from rlite.interpreter.native.operations import ONE
 from rlite.interpreter.native.places import Place
 from rlite.interpreter.native.statements import Statements
 from rlite.runtime.build import named_list
+from rlite.runtime.code import MISSING, Call, Symbol
 from rlite.runtime.coerce import as_integers, as_strings
 from rlite.runtime.errors import RError
 from rlite.runtime.evaluator import current
 from rlite.runtime.language import mentions, symbols_in
-from rlite.runtime.values import MISSING, Call, Symbol, length
+from rlite.runtime.values import length
 from rlite.syntax.literals import is_valid_name
 
 _FRAME_OPTIONS = ("row.names", "check.rows", "check.names", "fix.empty.names", "stringsAsFactors")

@@ -23,7 +23,7 @@ from rlite.interpreter.native.operands import (
     rearranged,
 )
 from rlite.interpreter.native.operations import Argument, count
-from rlite.runtime.values import MISSING
+from rlite.runtime.code import MISSING
 
 _MOST_WEIGHTS = 200  # more may be sampled by Walker's method
 _LARGEST_POOL = 10_000_000

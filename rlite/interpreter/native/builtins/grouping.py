@@ -34,7 +34,7 @@ from rlite.interpreter.native.operands import (
     bare,
 )
 from rlite.interpreter.native.statements import Statements
-from rlite.runtime.values import MISSING, Call, Symbol
+from rlite.runtime.code import MISSING, Call, Symbol
 
 _MOST_GROUPS = 30  # each costs a pass over all the values
 _TABLE_GENERICS = "Ops Math Summary [ [[ length c sort rev mean median quantile as.vector".split()

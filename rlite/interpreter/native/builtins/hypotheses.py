@@ -27,7 +27,7 @@ from rlite.interpreter.native.operands import (
 from rlite.interpreter.native.operations import ONE, ZERO, count, real
 from rlite.interpreter.native.selections import literal_key
 from rlite.interpreter.native.statements import Statements
-from rlite.runtime.values import MISSING, Call
+from rlite.runtime.code import MISSING, Call
 
 _UNHELD = dict.fromkeys(("alternative", "method", "data.name"))
 

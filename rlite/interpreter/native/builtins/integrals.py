@@ -15,7 +15,7 @@ from rlite.interpreter.native.objectives import Objectives, packed, room
 from rlite.interpreter.native.operands import DOUBLE, Known, Scalar
 from rlite.interpreter.native.operations import real
 from rlite.interpreter.native.statements import Statements
-from rlite.runtime.values import MISSING, Call
+from rlite.runtime.code import MISSING, Call
 
 
 @writes(

@@ -8,7 +8,7 @@ from rlite.interpreter.native.calls import writes
 from rlite.interpreter.native.dictionaries import Entry
 from rlite.interpreter.native.expressions import Expressions
 from rlite.interpreter.native.operands import Operand, UnsupportedError
-from rlite.runtime.values import MISSING
+from rlite.runtime.code import MISSING
 
 
 def _entry(w: Expressions, key: Any, pos: Any, envir: Any, inherits: Any) -> Entry:

@@ -27,7 +27,7 @@ from rlite.interpreter.native.operands import (
     call_of,
 )
 from rlite.interpreter.native.statements import Statements
-from rlite.runtime.values import MISSING, Call
+from rlite.runtime.code import MISSING, Call
 
 
 def gathered(

@@ -24,7 +24,7 @@ from rlite.interpreter.native.operands import (
     call_of,
 )
 from rlite.interpreter.native.operations import ZERO
-from rlite.runtime.values import MISSING, Call, Symbol
+from rlite.runtime.code import MISSING, Call, Symbol
 
 # The name in LLVM, or in the C library, of each.
 _INTRINSICS = {

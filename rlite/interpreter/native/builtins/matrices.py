@@ -33,7 +33,8 @@ from rlite.interpreter.native.operands import (
 from rlite.interpreter.native.operations import ONE, ZERO, count
 from rlite.interpreter.native.statements import Statements
 from rlite.interpreter.native.subscripts import measured
-from rlite.runtime.values import MAX_INTEGER, MISSING, Call, Symbol
+from rlite.runtime.code import MISSING, Call, Symbol
+from rlite.runtime.values import MAX_INTEGER
 
 _NO_DIMNAMES = (None, None)
 _MOST_PRODUCTS = 200_000

@@ -29,7 +29,7 @@ from rlite.interpreter.native.operands import (
 )
 from rlite.interpreter.native.operations import ONE, ZERO, Argument, count, real
 from rlite.interpreter.native.statements import Statements
-from rlite.runtime.values import MISSING
+from rlite.runtime.code import MISSING
 
 # Each distribution's sampler, and its parameters. The methods take a scale in place of a rate.
 _LAWS: dict[str, tuple[Any, str]] = {

@@ -32,9 +32,9 @@ from rlite.interpreter.native.operands import (
     call_of,
 )
 from rlite.interpreter.native.statements import Statements
+from rlite.runtime.code import MISSING, Call
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.evaluator import current
-from rlite.runtime.values import MISSING, Call
 
 # The components that machine code lacks; `$` must know them, as it matches partly.
 _OF_LM = "effects rank assign qr contrasts xlevels call terms model"

@@ -20,8 +20,9 @@ from rlite.interpreter.native.operands import (
 )
 from rlite.interpreter.native.statements import Statements
 from rlite.interpreter.strictness import syntax_of
+from rlite.runtime.code import DOTS, MISSING, Call, Symbol
 from rlite.runtime.language import mentions
-from rlite.runtime.values import DOTS, MISSING, Call, RList, Symbol
+from rlite.runtime.values import RList
 
 _DOT = Symbol(".")
 

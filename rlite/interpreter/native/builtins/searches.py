@@ -23,7 +23,7 @@ from rlite.interpreter.native.operands import (
 )
 from rlite.interpreter.native.operations import NA, ZERO, real
 from rlite.interpreter.native.statements import Statements
-from rlite.runtime.values import MISSING, Call
+from rlite.runtime.code import MISSING, Call
 
 _MOST_TURNS = "1000"
 Curve = Callable[[str], Scalar]

@@ -15,7 +15,7 @@ from rlite.interpreter.native.operands import DOUBLE, Known, Operand, Scalar, Un
 from rlite.interpreter.native.operations import count, real
 from rlite.interpreter.native.statements import Statements
 from rlite.runtime import rounding
-from rlite.runtime.values import MISSING
+from rlite.runtime.code import MISSING
 
 _BY_WAY_OF_GAMMA = {
     "beta": "gamma(a) / gamma(a + b) * gamma(b)",

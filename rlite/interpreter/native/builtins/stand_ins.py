@@ -20,8 +20,8 @@ from rlite.interpreter.native.operands import (
     call_of,
 )
 from rlite.interpreter.native.statements import Statements
+from rlite.runtime.code import MISSING, Call
 from rlite.runtime.evaluator import current
-from rlite.runtime.values import MISSING, Call
 
 # These mean something else for a matrix.
 _OF_VECTORS = {

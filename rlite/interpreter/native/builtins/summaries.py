@@ -25,7 +25,7 @@ from rlite.interpreter.native.operands import (
     call_of,
 )
 from rlite.interpreter.native.operations import ONE, ZERO, count
-from rlite.runtime.values import MISSING, Call
+from rlite.runtime.code import MISSING, Call
 
 
 class Total:

@@ -32,7 +32,8 @@ from rlite.interpreter.native.operands import (
 from rlite.interpreter.native.operations import count
 from rlite.interpreter.native.statements import Statements
 from rlite.interpreter.strictness import syntax_of
-from rlite.runtime.values import MAX_INTEGER, MISSING, Call, Symbol
+from rlite.runtime.code import MISSING, Call, Symbol
+from rlite.runtime.values import MAX_INTEGER
 
 _SPECIAL = ".^$|()[]{}*+?\\"  # in a regular expression
 _SPLIT = """
