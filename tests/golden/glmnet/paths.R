@@ -2,7 +2,7 @@ suppressMessages(library(glmnet))
 x <- as.matrix(mtcars[-1]); y <- mtcars$mpg
 fit <- glmnet(x, y, nlambda = 6); fit; fit$npasses
 coef(fit, s = 1); coef(fit, s = c(1, 0.123456789))[1:3, ]; fit$beta[1:2, 1:2]; dim(coef(glmnet(x, y)))
-predict(fit, x[1:2, ], s = c(a = 1, b = 0.5)); predict(fit, x[1:2, ]); predict(fit, type = "nonzero", s = c(1, 2))
+predict(fit, x[1:2, ], s = c(a = 1, b = 0.5)); round(predict(fit, x[1:2, ]), 4); predict(fit, type = "nonzero", s = c(1, 2))
 b <- coef(fit, s = 1); b[b != 0]; b[, 1]; b@i; b@x; summary(b); as.matrix(b); round(b, 2); deviance(fit)
 coef(fit, s = 0.3, exact = TRUE, x = x, y = y)[, 1]
 ridge <- glmnet(x, y, alpha = 0, lambda = 10^seq(3, -2, length = 20), control = list(thresh = 1e-12)); coef(ridge)[, 12]

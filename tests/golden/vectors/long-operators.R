@@ -1,7 +1,8 @@
 # Powers, quotients, comparisons and subscripts of long vectors, with signs and NA among them.
 set.seed(1)
 x <- c(NA, NaN, -Inf, Inf, 0, -0, -1, -2, round(rnorm(400, 0, 5), 1))
-show <- function(v) print(c(v[1:10], sum(v[-(1:6)])))
+# Whether NA or NaN comes out of both depends on the processor.
+show <- function(v) print(c(replace(v, is.na(v), NA)[1:10], sum(v[-(1:6)])))
 for (p in c(3, 4, -1, -2, 0, 0.5, NA)) show(x^p)
 show(x^rep_len(-2:5, 408)[408:1] * (x != 0))
 show((-2)^(1:408 %% 9))
