@@ -414,6 +414,16 @@ def test_code_for_labels_or_numbers(shared_r, machine_runs, monkeypatch, step):
     assert machine_runs[-1] == 0
 
 
+@pytest.mark.parametrize("result", ("p", "(v[1] - p)^2 > 9", "c(a = 1) * p", "q - p"))
+def test_a_prediction_is_named_after_its_row(shared_r, machine_runs, monkeypatch, result):
+    code = f"""out <- sapply(1:32, function(i) {{
+        fit <- lm(mpg ~ wt, mtcars[-i, ]); p <- predict(fit, mtcars[i, ]); q <- predict(fit, mtcars[3, ])
+        {result}
+    }})"""
+    assert not disagreement(shared_r, code, monkeypatch)
+    assert machine_runs[-1] == 0
+
+
 def test_a_loop_in_a_function_changes_a_copy_of_a_global_list(shared_r, machine_runs, monkeypatch):
     code = """f <- function(i) { for (z in vector("list", 5)) p$w[2 * i] <- i; p }
         for (i in 1:40) out <- eval(call("f", i))"""

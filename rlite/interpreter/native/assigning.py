@@ -23,6 +23,7 @@ from rlite.interpreter.native.operands import (
     Known,
     Operand,
     Record,
+    RowName,
     Scalar,
     Store,
     UnsupportedError,
@@ -180,4 +181,9 @@ class Assigning(Variables):
             return self.assign_place(self.resolve(name), x)
         assigned = self.scope.assigned
         may_change = name in assigned.lists or assigned.wholes.count(name) > 1
+        is_alone = not (may_change or self.shared.facts.outer_names) and len(self.scope.blocks) == 1
+        if isinstance(x, Scalar) and type(x.axes[0]) is RowName and is_alone:
+            self.scope.left_out.pop(name, None)
+            self.scope.variables[name] = x
+            return None
         self.bind(name, self.as_record(x) if may_change or name in self.scope.left_out else x)

@@ -218,7 +218,8 @@ def closure_call(w: Statements, function: Known, expr: Call) -> Any:
     (args, are_steady), facts = _arguments(w, function, expr), w.shared.facts
     values, body = _flattened(args), as_lambda(function).body
     is_tied = any(x.place is None if isinstance(x, Known) else type(x) is Postponed for x in values)
-    if is_tied or function.choice or body in facts.inlined:
+    may_be_named = facts.labels and w.scope is w.outermost  # which only a register could say
+    if is_tied or may_be_named or function.choice or body in facts.inlined:
         return inlined(w, function, args, are_steady)
     if function.scope and body not in facts.lifted:
         if function.scope is w.outermost or body not in w.shared.inlining:

@@ -19,6 +19,7 @@ from rlite.interpreter.native.operands import (
     Items,
     Known,
     Record,
+    RowName,
     UnsupportedError,
     call_of,
     unlabelled,
@@ -119,6 +120,18 @@ def _rows(w: Expressions, frame: Known, index: Any) -> Known:
         frame = Known(own._replace(fields=tuple(map(w.lasting, own.fields))))
     numbers = w.steps("1", "1", w.count_of(call_of(Known("nrow"), frame)))
     return Known(Rows(frame, w.lent(w.items(call_of("[", numbers, index)))))
+
+
+def row_name(w: Expressions, x: Any) -> RowName | None:
+    """That of one row of the evaluator's data frame, in code that is written to have it."""
+    if not isinstance(x, Rows) or x.frame.place is None:
+        return None
+    w.shared.facts.may_help.add("labels")
+    if not w.shared.facts.labels:
+        return None
+    label = RowName()
+    label.frame, label.row = x.frame.place, w.whole(w.as_scalar(x.numbers).number)
+    return label
 
 
 def column_names(frame: Any) -> tuple[str, ...]:

@@ -120,6 +120,8 @@ class Exchange:
         for place, (start, *_) in places.items():
             data = self.held[start] = dictionaries.table_of(self, finder, place)
             self._point(start, data, len(data))
+        for start, frame in (kept.rows for kept in self.shared.kept.values() if kept.rows):
+            self.held[start] = finder[frame].value
         for table, start in self.shared.tables.items():
             data = self.held[start] = table(self.coding)
             self._point(start, data, len(data))

@@ -33,6 +33,7 @@ from rlite.interpreter.native.operands import (
     Scalar,
     Store,
     Tag,
+    settled_axes,
 )
 from rlite.interpreter.native.operations import NA, Argument, Operations
 from rlite.runtime.values import NA_INTEGER, NA_LOGICAL
@@ -195,7 +196,7 @@ class ItemWriter(Operations):
         if isinstance(x, Items):
             return x
         size = self.select(self.is_within(x.tag, NULL), "i64", "0", "1")
-        return Items(size, lambda _: x.number, x.tag, x.axes, is_checked=True)
+        return Items(size, lambda _: x.number, x.tag, settled_axes(x.axes), is_checked=True)
 
     def as_scalar(self, x: Operand) -> Scalar:
         """The one element, without names or dimensions."""

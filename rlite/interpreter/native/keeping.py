@@ -16,10 +16,17 @@ from rlite.interpreter.native.operands import (
     Form,
     Known,
     Record,
+    RowName,
+    Scalar,
     Store,
     UnsupportedError,
+    bare,
     taken_apart,
 )
+from rlite.interpreter.native.places import Place
+from rlite.runtime.build import boxed, name_attrs
+from rlite.runtime.frames import row_names
+from rlite.runtime.subset import take
 from rlite.runtime.values import RList, Value
 
 if TYPE_CHECKING:
@@ -41,6 +48,7 @@ class Kept(NamedTuple):
     columns: list[Column]
     shape: Record | None
     positions: int | None = None  # the words of a store of where they go, if not at the end
+    rows: tuple[int, Place] | None = None  # those of a store of the rows that name them; the frame
 
 
 def _add(w: Expressions, start: int, whole: str) -> None:
@@ -48,6 +56,10 @@ def _add(w: Expressions, start: int, whole: str) -> None:
 
 
 def keep(w: Expressions, x: Any) -> Kept:
+    if isinstance(x, Scalar) and type(label := x.axes[0]) is RowName:
+        kept = keep(w, bare(w.numbers(x)))
+        _add(w, start := w.shared.words(STORE_WORDS), label.row)
+        return kept._replace(rows=(start, label.frame))
     shape, vectors = taken_apart(w.as_record(x))
     parts = [w.checked(w.as_items(w.sequence(part))) for part in vectors]
     if not parts or any(UNTRACKED in part.axes for part in parts):
@@ -90,8 +102,16 @@ def _column_values(exchange: Exchange, column: Column) -> list[Value]:
     return coding.values_at(numbers, sizes.cumsum() - sizes, kinds[:, 0], axes, kinds[:, 1:])
 
 
+def _named_by_rows(exchange: Exchange, values: list[Value], start: int) -> list[Value]:
+    names = take(row_names(exchange.held[start]), exchange.elements(start).astype(np.intp) - 1)
+    pairs = zip(values, names.data, strict=False)
+    return [boxed(x).replace_attrs(name_attrs([name])) for x, name in pairs]
+
+
 def kept_values(exchange: Exchange, kept: Kept) -> list[Value]:
     columns = [_column_values(exchange, column) for column in kept.columns]
+    if kept.rows is not None:
+        return _named_by_rows(exchange, columns[0], kept.rows[0])
     if (shape := kept.shape) is None:
         return columns[0]
     if shape.is_complex or any(shape.fields):

@@ -47,6 +47,20 @@ NO_NAMES: Axes = (None,)
 FRAME = ("data.frame",)  # the classes of a plain data frame
 
 
+class RowName(tuple[str, ...]):
+    """UNTRACKED, for a scalar that is named after a row of the evaluator's data frame.
+
+    The row's number is in a register, so a value that is stored or made a vector loses this.
+    """
+
+    frame: Any  # its place
+    row: str
+
+
+def settled_axes(axes: Axes) -> Axes:
+    return (UNTRACKED,) if type(axes[0]) is RowName else axes
+
+
 class Form(NamedTuple):
     """What is fixed about a variable. `item` is the LLVM type of a vector's elements in memory."""
 
@@ -153,7 +167,7 @@ def call_of(function: Any, *args: Any, names: Any = None) -> Call:
 
 
 def form_of(x: Operand) -> Form:
-    return Form(True, x.axes, tag=x.tag).copied(isinstance(x, Items))
+    return Form(True, settled_axes(x.axes), tag=x.tag).copied(isinstance(x, Items))
 
 
 def bare(x: Operand) -> Any:

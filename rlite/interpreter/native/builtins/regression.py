@@ -20,7 +20,7 @@ from rlite.interpreter.native.builtins.designs import (
 )
 from rlite.interpreter.native.calls import writes
 from rlite.interpreter.native.closures import written_as
-from rlite.interpreter.native.containers import Outcome
+from rlite.interpreter.native.containers import Outcome, row_name
 from rlite.interpreter.native.fixed import fixed_rows
 from rlite.interpreter.native.operands import (
     DOUBLE,
@@ -35,6 +35,7 @@ from rlite.interpreter.native.statements import Statements
 from rlite.runtime.code import MISSING, Call
 from rlite.runtime.coerce import as_strings
 from rlite.runtime.evaluator import current
+from rlite.runtime.values import length
 
 # The components that machine code lacks; `$` must know them, as it matches partly.
 _OF_LM = "effects rank assign qr contrasts xlevels call terms model"
@@ -270,12 +271,15 @@ def _confint(w: Statements, name: str, x: Any, parm: Any, level: Any) -> Any:
     return row._replace(axes=((fit.names[place],), table.axes[1]), dims=("1", "2"))
 
 
-@writes("predict", "object, newdata")
-def _predict(w: Statements, name: str, x: Any, newdata: Any) -> Any:
+@writes("predict", "object, newdata, .sample")
+def _predict(w: Statements, name: str, x: Any, newdata: Any, sample: Any) -> Any:
     fit = fit_of(w, name, w.value(x), "lm")
     if newdata is MISSING:
         return fit.fitted()
     design = new_design(w, fit.model, newdata := w.value(newdata))
     cells = design.cells._replace(axes=(None, None), dims=(design.rows, str(len(fit.names))))
     code = "stopifnot(is.finite(x)); c(x %*% b)"
-    return fit.value(code, x=cells, b=fit.estimates)._replace(axes=(fixed_rows(w, newdata),))
+    predicted = fit.value(code, x=cells, b=fit.estimates)
+    if length(sample) == 1 and (label := row_name(w, newdata.value)) is not None:
+        return w.as_scalar(predicted)._replace(axes=(label,))
+    return predicted._replace(axes=(fixed_rows(w, newdata),))
