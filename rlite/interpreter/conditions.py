@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from rlite.estimation.errors import EstimationError
 from rlite.runtime.attributes import dispatch_classes
 from rlite.runtime.build import named_list
-from rlite.runtime.code import MISSING, Call
+from rlite.runtime.code import MISSING, Call, Closure
 from rlite.runtime.errors import RError, Unwind
 from rlite.runtime.language import called
 from rlite.runtime.values import Value
-from rlite.syntax.deparse import deparse
+from rlite.syntax.deparse import BASIC_FUNCTIONS, deparse
 
 if TYPE_CHECKING:
     from rlite.interpreter.machine import Machine
@@ -52,7 +52,7 @@ def method_call(call: Value, dispatch: Any) -> Value:
 
 
 def running_call(outside: Value = None) -> Value:
-    """The innermost R call in progress, other than `outside`.
+    """The innermost R call in progress. Around `outside`, basic functions do not count.
 
     Whatever runs an R call holds it in a parameter named `r_call`. Reading that from Python's
     stack when a warning needs it costs nothing in the millions of calls that never warn.
@@ -62,8 +62,11 @@ def running_call(outside: Value = None) -> Value:
         code = frame.f_code
         if "r_call" in code.co_varnames[: code.co_argcount]:
             variables = frame.f_locals
-            if variables["r_call"] not in (None, outside):
-                return method_call(variables["r_call"], variables.get("dispatch"))
+            call, dispatch = variables["r_call"], variables.get("dispatch")
+            is_basic = getattr(call, "head", None) in BASIC_FUNCTIONS and dispatch is None
+            is_basic = is_basic and type(variables.get("function")) is not Closure
+            if call not in (None, outside) and not (outside and is_basic):
+                return method_call(call, dispatch)
         frame = frame.f_back
     return None
 

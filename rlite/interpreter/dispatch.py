@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from rlite.interpreter.builtin import Builtin
 from rlite.interpreter.closures import call_closure, reads_promises
-from rlite.interpreter.conditions import method_call, signalled
+from rlite.interpreter.conditions import method_call, running_call, signalled
 from rlite.interpreter.entries import BINARY_GROUPS, body_entry
 from rlite.interpreter.matching import match_arguments
 from rlite.runtime.attributes import dispatch_classes, is_object
@@ -265,7 +265,7 @@ def apply(
         return call_closure(r, call, env, function, args, names, dispatch)
     if type(function) is Builtin:
         return call_builtin(r, call, env, function, args, names)
-    raise RError("attempt to apply non-function")
+    raise RError("attempt to apply non-function", running_call(call))
 
 
 def strict_entry(function: Builtin, args: Sequence[Any], names: ArgNames) -> tuple[Any, bool]:

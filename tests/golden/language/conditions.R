@@ -20,3 +20,17 @@ old <- options(warn = 2); tryCatch(as.numeric("x"), error = conditionMessage); o
 for (e in expression(if (NA) 1, if (NULL) 1, if (1:2) 1, if ("a") 1, if (NA_real_) 1, "a" && TRUE, 1:2 || TRUE, -"a", !"a", NA:1, numeric(-1), for (i in sum) 1))
   print(tryCatch(eval(e), error = conditionMessage))
 h <- function() as.integer("a"); tryCatch(h(), warning = identity); tryCatch(absent, error = identity); tryCatch((function() absent + 1)(), error = identity)
+
+# A basic function is not blamed for its arguments, unless the program defines it.
+blamed <- function(expr) tryCatch(expr, condition = function(e) print(conditionCall(e)))
+inside <- function() list(1, c(2, stop("b")))
+blamed(inside())
+inside <- function() sum(1, (1)(2))
+blamed(inside())
+inside <- function() c(1, warning("w"))
+blamed(inside())
+blamed((1)(2))
+local({
+  range <- function(x) if (x > 3000) stop("big") else x
+  blamed(for (i in 1:4000) c(1, range(i)))
+})
