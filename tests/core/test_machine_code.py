@@ -88,7 +88,7 @@ FORMS = {
         titled[<word>, "y"]; round(<num>, 1); quantile(<vec>, 0.3); mean(<vec>, trim = 0.25); IQR(<vec>); is.null(<any>)
         sample(<vec>, 1); sample(4, 1, prob = abs(<vec>)); using(max, <vec>, <num>); switch(at, 1, <num>, 3L); mad(<vec>)
         dpois(<num>, 2); dgamma(<num>, 2, scale = 3); pbinom(<num>, 5, 0.5); factorial(at); match(<num>, <vec>); lgamma(<num>)
-        middle(<vec>); <list>$mid; pair$mid; length(listed); cor(runif(4), <vec>); rnorm(sd = <num>, mean = <num>, 1)
+        middle(<vec>); <list>$mid; pair$mid; length(listed); cor(runif(4), <vec>); cor(<vec>, <vec>, method = 'kendall'); cor(<vec>, sample(n), method = 'spearman'); rnorm(sd = <num>, mean = <num>, 1)
         cube[<at>, 1, 2]; series[<at>]; mean(series); numbers[[<at>]]; down(at); drawn(d, <index>); log(<num>, 2); log(<num>, <num>)
         atan2(<num>, <num>); choose(i, <num>); factorial(<num>); anyDuplicated(<vec>); length(series); sum(cube); d[<index>, ][1, "u"]
         asks(<num>); asks(<num>, <num>, <word>); tally(<vec>); <num> %% <num>; <num> %/% -2; identical(<num>, <any>); isFALSE(<num>)
@@ -105,7 +105,7 @@ FORMS = {
         record(<num>, <num>); record(<vec>, at); recalled(i %% 7 + 1, <num>); deep(max, at, <vec>, <num>); deep(twice, 2, by = <num>, a); until(<num>); <vec>[i]; <words>[i]; sum(<table2>)
         grow(report(<vec>)); grow(by = <num>, report(v)); grow(report(v), <num>, 3); grow(<any>, 2); nlevels(<words>); nrow(subset(d, u > <num>)); subset(d[<index>, ], g == <word>)$u[1]; d[<index>, ][<index>, ]$f[1] == <word>
         <table>[<at>] - <table>[1]; <table>[<word>]; <table>[["2"]]; tapply(<vec>, flags, sum)["TRUE"]; diff(tapply(<vec>, other, mean)); diff(table(other)); diff(named, <at>)[1]; sum(startsWith(<words>, <word>))
-        rules[[at %% 2 + 1]](<vec>); rules[[names(rules)[<at>]]](<num>); <word> < <word>; sum(<words> >= <word>); order(<words>)[1]; length(pieces(as.character(<words>))); dim(cube)[<at>]; dim(<any>)[1]; Mod(<num>); Arg(<num>); ({ bump(); if (i > 18) stop('late'); <num> })
+        rules[[at %% 2 + 1]](<vec>); rules[[names(rules)[<at> %% 2 + 1]]](<num>); <word> < <word>; sum(<words> >= <word>); order(<words>)[1]; length(pieces(as.character(<words>))); dim(cube)[<at>]; dim(<any>)[1]; Mod(<num>); Arg(<num>); ({ bump(); if (i > 18) stop('late'); <num> })
         endsWith(paste(<word>, i), "1"); sum(grepl("a", <words>)); grepl(<word>, paste0(word, "ab"), fixed = TRUE); subset(data.frame(y = <vec>, z = v), y > z)$z[1]
         (report(<vec>) + report(v))$total; <vec> %>% sum; <num> %>% twice(2, by = .); runs[[k]][1]; people[[k - 1]]$age; centred[<at>, 2]; nrow(centred); is.null(search(<mat>, 1)); nrow(search(<mat>, at))""",
     "errand": """besselI(a, 0); fivenum(v)
@@ -422,6 +422,25 @@ def test_a_prediction_is_named_after_its_row(shared_r, machine_runs, monkeypatch
     }})"""
     assert not disagreement(shared_r, code, monkeypatch)
     assert machine_runs[-1] == 0
+
+
+@pytest.mark.parametrize(
+    "statistic",
+    [
+        *(f'cor(x, v, method = "{method}")' for method in ("pearson", "kendall", "spearman")),
+        *(f"{test}(x, v)$statistic" for test in ("t.test", "var.test")),
+        "sd(v)",
+    ],
+)
+def test_statistics_tie_as_in_the_evaluator(r, machine_runs, statistic):
+    """A permutation test counts the results that equal the one observed."""
+    code = f"""set.seed(1); x <- sample(7, 11, TRUE) / 10
+        y <- replicate(300, sample(9, 11, TRUE) / 10)
+        found <- sapply(1:300, function(i) {{ v <- y[, i]; {statistic} }})
+        one <- function(i) eval(quote({statistic}), list(v = y[, i]))
+        cat(identical(found, sapply(1:300, one)))"""
+    assert r(code) == "TRUE"
+    assert 0 in machine_runs
 
 
 def test_a_loop_in_a_function_changes_a_copy_of_a_global_list(shared_r, machine_runs, monkeypatch):

@@ -193,6 +193,7 @@ GROUPS = "weight + rnorm(30) ~ group, PlantGrowth"
         "d <- data.frame(g = gl(2, 1, 12), k = 1:12 %% 3); anova(lm(y ~ g * x + factor(k), d))$Sum",
         "summary(lm(y ~ rep(c('p', 'q', 'r'), 4)))$r.squared",
         "list(lm.fit(cbind(one = 1, x), y)$coefficients, .lm.fit(cbind(1, x, x^2), y)$coef)",
+        "list(coef(lm.fit(cbind(one = 1, x), y)), coef(.lm.fit(cbind(1, x), y)))",
         "f <- lm(dist ~ log(speed), cars[-i, ]); sum(predict(f, cars[i + 0:1, ]), predict(f)^2)",
         "unname(predict(lm(y ~ x), data.frame(x = 1:3)))",
         f"a <- anova(lm({GROUPS})); list(a$Df, a[[2]], a$Mean, a$F, a[['Pr(>F)']])",

@@ -26,22 +26,22 @@ def left_out(level: float, side: float, is_upper: bool) -> float:
     return 1 - level if is_upper == (side < 0) else 0.0
 
 
-def mean_error(size: float, squares: float, other_size: float, others: float, pools: bool) -> float:
-    """The standard error of a mean or, with a second sample, of a difference of two."""
-    if other_size == 0:
-        return sqrt(squares / (size - 1) / size)
+def mean_error(n: float, variance: float, m: float, other: float, pools: bool) -> float:
+    """The standard error of a mean of `n` or, with `m` more, of a difference of two means."""
+    if m == 0:
+        return sqrt(variance / n)
     if pools:
-        return sqrt((squares + others) / (size + other_size - 2) * (1 / size + 1 / other_size))
-    return sqrt(squares / (size - 1) / size + others / (other_size - 1) / other_size)
+        return sqrt(((n - 1) * variance + (m - 1) * other) / (n + m - 2) * (1 / n + 1 / m))
+    return sqrt(variance / n + other / m)
 
 
-def mean_df(size: float, squares: float, other_size: float, others: float, pools: bool) -> float:
+def mean_df(n: float, variance: float, m: float, other: float, pools: bool) -> float:
     """The degrees of freedom of `mean_error`; unless it pools, Satterthwaite's."""
-    if other_size == 0 or pools:
-        return size - 1 + max(other_size - 1, 0.0)
-    first, second = squares / (size - 1) / size, others / (other_size - 1) / other_size
+    if m == 0 or pools:
+        return n - 1 + max(m - 1, 0.0)
+    first, second = variance / n, other / m
     share = first / (first + second) if first + second else nan
-    return 1 / (share * share / (size - 1) + (1 - share) * (1 - share) / (other_size - 1))
+    return 1 / (share * share / (n - 1) + (1 - share) * (1 - share) / (m - 1))
 
 
 def correlation_t(r: float, df: float) -> float:

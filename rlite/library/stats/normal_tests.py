@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from rlite.estimation import descriptive
+from rlite.estimation.arrays import Floats
 from rlite.estimation.extremes import finite, greatest, least, present
 from rlite.estimation.hypothesis import normal_theory, pivots
-from rlite.estimation.hypothesis.normal_theory import Moments, moments
 from rlite.estimation.hypothesis.outcome import Interval, Outcome
 from rlite.estimation.probability.tails import EPSILON
 from rlite.formula.fits import LinearFit
@@ -38,6 +39,7 @@ from rlite.library.stats.htest import (
     with_parts,
 )
 from rlite.library.stats.samples import formula_test, numbers
+from rlite.runtime import summation
 from rlite.runtime.attributes import inherits
 from rlite.runtime.build import class_attr
 from rlite.runtime.code import Call
@@ -72,7 +74,18 @@ def pair(r: Evaluator, x: Value, y: Value) -> Any:
     return r.call("cbind", x=x, y=y).with_attrs({"class": class_attr("Pair")})
 
 
-def _check_sizes(x: Moments, y: Moments, is_pooled: bool) -> None:
+class _Sample(NamedTuple):
+    size: int
+    mean: float
+    variance: float  # zero for a lone value
+
+
+def _summary(x: Floats) -> _Sample:
+    """To the last bit of `mean` and `var`, as a permutation test counts the results that tie."""
+    return _Sample(len(x), summation.mean(x), descriptive.variance(x) if len(x) > 1 else 0.0)
+
+
+def _check_sizes(x: _Sample, y: _Sample, is_pooled: bool) -> None:
     for name, sample in (("x", x), ("y", y)):
         if sample.size < (1 if is_pooled else 2):
             raise RError(f"not enough '{name}' observations")
@@ -105,18 +118,18 @@ def t_test(
         if len(values) != len(second_values := numbers(others, "y")):
             raise RError("not all arguments have the same length")
         values = values - second_values
-    first = moments(present(values))
+    first = _summary(present(values))
     if paired or others is None:
         if first.size < 2:
             raise RError("not enough 'x' observations")
-        spreads = first.size, first.squares, 0, 0.0, False
+        spreads = first.size, first.variance, 0, 0.0, False
         centre, size = first.mean, abs(first.mean)
         estimate = named("mean difference" if paired else "mean of x", centre)
         quantity, title = ("mean difference", "Paired") if paired else ("mean", "One Sample")
     else:
-        second = moments(present(numbers(others, "y")))
+        second = _summary(present(numbers(others, "y")))
         _check_sizes(first, second, var_equal)
-        spreads = first.size, first.squares, second.size, second.squares, var_equal
+        spreads = first.size, first.variance, second.size, second.variance, var_equal
         centre, size = first.mean - second.mean, max(abs(first.mean), abs(second.mean))
         estimate = all_named(("mean of x", "mean of y"), (first.mean, second.mean))
         quantity, title = "difference in means", " Two Sample" if var_equal else "Welch Two Sample"
@@ -150,10 +163,9 @@ def _spread(x: Value, name: str) -> tuple[int, float]:
     if inherits(x, "lm"):
         fit = LinearFit(x)
         return fit.df, float(np.divide(fit.residuals @ fit.residuals, fit.df))
-    sample = moments(finite(numbers(x, name)))
-    if sample.size < 2:
+    if len(sample := finite(numbers(x, name))) < 2:
         raise RError(f"not enough '{name}' observations")
-    return sample.size - 1, sample.variance
+    return len(sample) - 1, descriptive.variance(sample)
 
 
 @method(f"var.test.default(x, y, ratio = 1, {ALTERNATIVE}, conf.level = 0.95, ...)")
@@ -191,7 +203,7 @@ def bartlett_test(x: Lazy, g: Lazy | None) -> RList:
         spreads, name = [_spread(fit, "x") for fit in fits], data_name(x)
     else:
         groups, name = samples.several_samples(x, g)
-        spreads = [(group.size - 1, group.variance) for group in map(moments, map(finite, groups))]
+        spreads = [(group.size - 1, group.variance) for group in map(_summary, map(finite, groups))]
     df, variances = np.array(spreads).T
     if df.min() <= 0:
         raise RError("there must be at least 2 observations in each group")

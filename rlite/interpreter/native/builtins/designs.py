@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from rlite.interpreter.native import closures
 from rlite.interpreter.native.calls import writes
-from rlite.interpreter.native.containers import Outcome, column_names
+from rlite.interpreter.native.containers import Outcome, column_names, unwrapped
 from rlite.interpreter.native.emitter import FALSE
 from rlite.interpreter.native.operands import (
     DOUBLE,
@@ -262,7 +262,7 @@ def _column_names(w: Statements, expr: Any, x: Items) -> list[str]:
 
 def given_design(w: Statements, expr: Any, response: Any) -> tuple[Model, Design]:
     """Of a matrix and a response."""
-    x = w.lent(w.items(expr))
+    x = w.lent(w.items(unwrapped(w, w.value(expr), "[")))
     y = _vector(w, response, INTEGER, DOUBLE)
     if x.dims is None:
         raise UnsupportedError

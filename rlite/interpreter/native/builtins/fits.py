@@ -7,9 +7,10 @@ from typing import Any
 from rlite.interpreter.native.builtins.regression import extracted
 from rlite.interpreter.native.calls import writes
 from rlite.interpreter.native.containers import Outcome, view
-from rlite.interpreter.native.operands import Known, UnsupportedError
+from rlite.interpreter.native.operands import Known, UnsupportedError, call_of
 from rlite.interpreter.native.places import LongView
 from rlite.interpreter.native.statements import Statements
+from rlite.runtime.code import Symbol
 from rlite.runtime.environment import UNBOUND
 from rlite.runtime.evaluator import current
 from rlite.runtime.values import RList
@@ -32,6 +33,9 @@ class _Part(LongView):
 def _part_of_fit(w: Statements, name: str, x: Any) -> Any:
     fit, generic = w.value(x), _GENERICS.get(name, name)
     if isinstance(fit, Known) and isinstance(fit.value, Outcome):
+        if not fit.value.classes and generic == "coef":  # as from `lm.fit`
+            w.require_no_method(generic, ("list", "default"), but_ours=True)
+            return w.value(call_of(Known("$"), fit, Symbol("coefficients")))
         return extracted(w, generic, fit)
     if not isinstance(fit, Known) or type(fit.value) is not RList or fit.value.classes != ("lm",):
         raise UnsupportedError

@@ -58,12 +58,10 @@ def _sample(w: Expressions, expr: Any) -> Items:
 
 
 def _moments(w: Expressions, x: Items) -> tuple[Scalar, Scalar, Scalar]:
-    """The mean, the size and the sum of squares."""
-    w.check("sgt", x.size, "1")
-    mean = _apply(w, "mean", x)
-    squares = _apply(w, "sum", w.each(lambda d: w.binary("*", d, d), _apply(w, "-", x, mean)))
-    w.require_size(squares.number, 1e300)
-    return mean, w.integer(x.size), squares
+    """The mean, the size and the variance."""
+    mean, variance = _apply(w, "mean", x), _apply(w, "var", x)
+    w.require_size(variance.number, 1e290)
+    return mean, w.integer(x.size), variance
 
 
 def _settings(w: Expressions, alternative: Any, level: Any, null: Any = 0.0) -> list[Scalar]:

@@ -26,8 +26,16 @@ from rlite.runtime.evaluator import current
 # These mean something else for a matrix.
 _OF_VECTORS = {
     "cov(x, y)": ".covariance(x, y)",
-    "cor(x, y)": """
-        r <- .covariance(x, y) / (sqrt(.covariance(x)) * sqrt(.covariance(y)))
+    ".spearman(x, y)": "cor(rank(x), rank(y))",
+    ".kendall(x, y)": """
+        stopifnot(length(x) == length(y))
+        a <- sign(outer(x + 0, x, "-"))
+        b <- sign(outer(y + 0, y, "-"))
+        r <- sum(a * b) / (sqrt(sum(a^2)) * sqrt(sum(b^2)))
+        stopifnot(!is.na(r))
+        max(-1, min(r, 1))""",
+    ".pearson(x, y)": """
+        r <- .covariance(x, y) / (.covariance(x, root = TRUE) * .covariance(y, root = TRUE))
         stopifnot(!is.na(r))
         max(-1, min(r, 1))""",
     "anyDuplicated(x)": "c(unname(which(duplicated(x))), 0L)[1]",
@@ -139,10 +147,11 @@ _OF_ANY = {
 # What some of the first mean for one matrix.
 _COVARIANCES = "stopifnot(nrow(x) > 1); s <- crossprod(sweep(x, 2, colMeans(x))) / (nrow(x) - 1)"
 _OF_MATRICES = dict.fromkeys(("var", "cov"), f"{_COVARIANCES}; s") | {
-    "cor": f"""{_COVARIANCES}
+    ".pearson": f"""{_COVARIANCES}
         spread <- sqrt(unname(diag(s))); stopifnot(spread > 0)
         s <- pmax(pmin(s / outer(spread, spread), 1), -1); diag(s) <- 1; s""",
 }
+_CORRELATIONS = ("pearson", "kendall", "spearman")
 _OF_FACTORS_TOO = ("unique", "duplicated", "%in%", "is.element", "match", "head", "tail")
 
 
@@ -154,7 +163,8 @@ def _declare(signature: str, body: str, takes_matrices: bool) -> None:
     def rule(w: Statements, name: str, *exprs: Any) -> Any:
         pairs = zip(formals_of(formals), exprs, strict=True)
         given = [pair for pair in pairs if pair[1] is not MISSING]
-        given = given[:: -1 if name in ("cor", "cov") else 1]  # as R evaluates them
+        if name == "cov" or name[1:] in _CORRELATIONS:
+            given.reverse()  # as R evaluates them
         args = {formal: closures.settled(w, w.data(expr, NULL, most)) for formal, expr in given}
         if takes_matrices or all(len(x.axes) == 1 for x in args.values()):
             return closures.written_as(w, body, formals, **args)
@@ -165,6 +175,13 @@ def _declare(signature: str, body: str, takes_matrices: bool) -> None:
 
 for _signature, _body in (_OF_VECTORS | _OF_ANY).items():
     _declare(_signature, _body, _signature in _OF_ANY)
+
+
+@writes("cor", 'x, y, use, method = "pearson"')
+def _correlation(w: Statements, name: str, x: Any, y: Any, use: Any, method: Any) -> Any:
+    if use is not MISSING or method not in _CORRELATIONS:
+        raise UnsupportedError
+    return w.value(call_of(Known(f".{method}"), x, *[y] * (y is not MISSING)))
 
 
 @writes("diff", "x, lag = 1")

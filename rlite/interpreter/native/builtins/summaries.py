@@ -26,6 +26,9 @@ from rlite.interpreter.native.operands import (
 )
 from rlite.interpreter.native.operations import ONE, ZERO, count
 from rlite.runtime.code import MISSING, Call
+from rlite.runtime.summation import HAS_EXTENDED
+
+_WIDE, _WIDE_ROOT = ("x86_fp80", "llvm.sqrt.f80") if HAS_EXTENDED else ("double", "llvm.sqrt.f64")
 
 
 class Total:
@@ -180,21 +183,30 @@ def _mean(w: Expressions, name: str, x: Any, trim: Any, na_rm: Any) -> Operand:
     return _shared_out(w, items, items.size)
 
 
-@writes(".covariance", "x, y = NULL")
-def _covariance(w: Expressions, name: str, x: Any, y: Any) -> Operand:
-    def centred(expr: Any) -> Any:
-        items = w.checked(bare(w.items(expr)))
-        return w.each(partial(w.binary, "-"), items, _shared_out(w, items, items.size))
+@writes(".covariance", "x, y = NULL, root = FALSE")
+def _covariance(w: Expressions, name: str, x: Any, y: Any, root: Any) -> Operand:
+    """To the evaluator's last bit, as a permutation test counts the results that tie."""
+    samples = [w.checked(bare(w.items(expr))) for expr in (x, y) if expr is not None]
+    w.check("sgt", size := samples[0].size, "1")
+    w.check("eq", samples[-1].size, size)
 
-    first = centred(x)
-    if y is None:
-        products = w.each(lambda d: w.binary("*", d, d), first)
-    else:
-        w.check("eq", (second := centred(y)).size, first.size)
-        products = w.each(partial(w.binary, "*"), first, second._replace(size=first.size))
-    w.check("sgt", first.size, "1")
-    covariance = _shared_out(w, products, w.count_by("sub", first.size, "1"))
-    return Scalar(w.require_number(covariance.number), DOUBLE)
+    def widened(number: str) -> str:
+        return w.emit(f"fpext double {number} to {_WIDE}") if HAS_EXTENDED else number
+
+    means = [widened(_shared_out(w, each, size).number) for each in samples]
+    total = w.cell(_WIDE, "zeroinitializer")
+    with w.positions(size) as at:
+        pairs = zip(samples, means, strict=True)
+        gaps = [w.emit(f"fsub {_WIDE} {widened(each.at(at))}, {mean}") for each, mean in pairs]
+        product = w.emit(f"fmul {_WIDE} {gaps[0]}, {gaps[-1]}")
+        w.store(_WIDE, w.emit(f"fadd {_WIDE} {w.load(_WIDE, total)}, {product}"), total)
+    degrees = widened(w.integer(w.count_by("sub", size, "1")).number)
+    result = w.emit(f"fdiv {_WIDE} {w.load(_WIDE, total)}, {degrees}")
+    if root:
+        w.declared[f"declare {_WIDE} @{_WIDE_ROOT}({_WIDE})"] = None
+        result = w.emit(f"call {_WIDE} @{_WIDE_ROOT}({_WIDE} {result})")
+    result = w.emit(f"fptrunc {_WIDE} {result} to double") if HAS_EXTENDED else result
+    return Scalar(w.require_number(result), DOUBLE)
 
 
 @writes("cumsum cumprod cummin cummax", "x")
