@@ -39,3 +39,10 @@ def distinct(values: Floats) -> Floats:
 def ratio(top: float, bottom: float) -> float:
     """Division as machine code does it, which Python refuses for zero."""
     return top / bottom if bottom != 0 else top * math.copysign(math.inf, bottom)
+
+
+def run_positions(starts: Indices | int, sizes: Indices) -> Indices:
+    """Runs of successive numbers, one after another, each from its own start."""
+    positions = (starts - (sizes.cumsum() - sizes)).repeat(sizes)
+    positions += np.arange(len(positions))
+    return positions

@@ -10,7 +10,7 @@ from rlite.estimation.arrays import EPSILON, Floats
 from rlite.estimation.blocks import Rows, whole
 from rlite.estimation.compensated import tolerable_error
 from rlite.estimation.householder import column_norms
-from rlite.estimation.least_squares import Solution, least_squares
+from rlite.estimation.least_squares import Solution, condition, least_squares
 from rlite.estimation.threads import BLOCK, in_threads
 
 _FEW = 32  # responses, which are factored together with the design
@@ -48,10 +48,10 @@ def fit_responses(
     coefficients = np.zeros((x.shape[1], count))
     coefficients[kept] = estimates.T
     spreads, sizes = column_norms(inverse.T), abs(estimates)
-    condition = np.multiply(first.norms, spreads).max()
+    magnification = condition(first)
     # The second pass leaves only the rounding of each fitted value, and those mostly cancel.
-    share = len(y) ** -0.5 + EPSILON * condition**3
-    moved = EPSILON * (share * (sizes @ first.norms) + leftover * condition)
+    share = len(y) ** -0.5 + EPSILON * magnification**3
+    moved = EPSILON * (share * (sizes @ first.norms) + leftover * magnification)
     least = np.maximum((sizes / spreads).min(axis=1), leftover / math.sqrt(len(y) - first.rank))
     is_sound = moved <= tolerable_error(math.prod(x.shape)) * least
     for place in np.flatnonzero(~(is_sound & np.isfinite(moved))).tolist():

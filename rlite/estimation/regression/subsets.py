@@ -160,6 +160,12 @@ def _additions(factor: Floats, subset: Subset) -> tuple[list[int], Floats]:
     return usable[order].tolist(), rss[order]
 
 
+def _leading(factor: Floats, largest: int) -> list[Subset]:
+    """The first two variables, the first three, and so on."""
+    every = tuple(range(factor.shape[1] - 1))
+    return [every[:size] for size in range(2, largest + 1)]
+
+
 def forward(factor: Floats, largest: int, kept: int) -> list[Subset]:
     """The subsets met by adding the best variable again and again, with the runners-up."""
     subset: Subset = ()
@@ -167,8 +173,7 @@ def forward(factor: Floats, largest: int, kept: int) -> list[Subset]:
     while len(subset) < largest and (best := _additions(factor, subset)[0][:kept]):
         found += [(*subset, variable) for variable in best]
         if kept > 1 and not subset:
-            order = (*subset, *(k for k in range(factor.shape[1] - 1) if k not in subset))
-            found += [order[:size] for size in range(len(subset) + 2, largest + 1)]
+            found += _leading(factor, largest)
         subset = (*subset, best[0])
     return found
 
@@ -212,8 +217,7 @@ def replacement(factor: Floats, largest: int, kept: int) -> list[Subset]:
     while len(subset) < largest and (best := _additions(factor, subset)[0][:kept]):
         found += [(*subset, variable) for variable in best]
         if kept > 1 and not subset:
-            order = (*subset, *(k for k in range(factor.shape[1] - 1) if k not in subset))
-            found += [order[:size] for size in range(len(subset) + 2, largest + 1)]
+            found += _leading(factor, largest)
         found += _replaced(factor, (*subset, best[0]))
         subset = found[-1]
     return found

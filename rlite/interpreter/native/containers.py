@@ -124,10 +124,7 @@ def _rows(w: Expressions, frame: Known, index: Any) -> Known:
 
 def row_name(w: Expressions, x: Any) -> RowName | None:
     """That of one row of the evaluator's data frame, in code that is written to have it."""
-    if not isinstance(x, Rows) or x.frame.place is None:
-        return None
-    w.shared.facts.may_help.add("labels")
-    if not w.shared.facts.labels:
+    if not isinstance(x, Rows) or x.frame.place is None or not w.shared.facts.offers_labels():
         return None
     label = RowName()
     label.frame, label.row = x.frame.place, w.whole(w.as_scalar(x.numbers).number)

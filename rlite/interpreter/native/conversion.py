@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rlite.estimation.arrays import run_positions
 from rlite.interpreter.native.operands import (
     DOUBLE,
     FACTOR,
@@ -318,8 +319,7 @@ class Coding:
         for code in set(codes.tolist()) - {NULL.least}:
             places = np.flatnonzero(codes == code)
             sizes = extents[places].prod(axis=1)
-            steps = np.repeat(starts[places] - sizes.cumsum() + sizes, sizes)
-            joined = self.vector_of(numbers[steps + np.arange(len(steps))], code)
+            joined = self.vector_of(numbers[run_positions(starts[places], sizes)], code)
             parts = _parts(joined, axes, extents[places])
             if len(parts) == len(values):
                 return parts

@@ -53,8 +53,7 @@ def fixed_rows(w: Expressions, frame: Known) -> Names:
         size = w.as_items(frame.value.fields[0]).size
         is_short = size.isdigit() and int(size) <= _LARGEST
         return tuple(map(str, range(1, int(size) + 1))) if is_short else UNTRACKED
-    w.shared.facts.may_help.add("labels")
-    is_wanted = frame.place is not None and w.shared.facts.labels
+    is_wanted = w.shared.facts.offers_labels() and frame.place is not None
     return _viewed_names(w, frame.place, _as_row_names) if is_wanted else UNTRACKED
 
 

@@ -110,6 +110,11 @@ class Facts:
         self.recursion_has_effects = False
         self.has_tables = False  # which pass for vectors whose names are not tracked
 
+    def offers_labels(self) -> bool:
+        """Whether this attempt tracks the names of tables and rows; if not, a later one may."""
+        self.may_help.add("labels")
+        return self.labels
+
     def widen(self, key: Any, form: Form) -> None:
         self.forms[key] = form
         raise RestartError

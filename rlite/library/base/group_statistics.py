@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.estimation.arrays import run_positions
 from rlite.estimation.sorting import lexical_order
 from rlite.estimation.threads import BLOCK, LONG, in_threads
 from rlite.interpreter.builtin import Builtin
@@ -223,7 +224,7 @@ def running_in_runs(
     """`cumsum` or `seq_along` of each group, one after another; None for anything else."""
     name = function.name if type(function) is Builtin and not x.attrs and len(sizes) else ""
     if name == "seq_along":
-        return from_array(np.arange(1, sizes.sum() + 1) - (sizes.cumsum() - sizes).repeat(sizes))
+        return from_array(run_positions(1, sizes))
     if name == "cumsum" and type(x) is Double and HAS_EXTENDED and not x.has_na():
         is_worth_it = sizes.max() <= min(len(sizes), _LONGEST_RUNNING)
         return Double(_running_sums(line_up(x.data), sizes)) if is_worth_it else None

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rlite.estimation.arrays import run_positions
 from rlite.estimation.threads import in_blocks
 from rlite.library.base.regex_syntax import (
     Pattern,
@@ -255,12 +256,6 @@ def with_marks(text: JoinedText, spans: Spans, mark: str) -> str:
     return text.decoded(codes.compress(is_kept) if sizes.any() else codes)
 
 
-def _joined_pieces(pool: Array, begins: Array, sizes: Array) -> Array:
-    steps = (begins - (sizes.cumsum() - sizes)).repeat(sizes)
-    steps += np.arange(len(steps))
-    return pool.take(steps)
-
-
 def with_groups(pattern: Pattern, text: JoinedText, spans: Spans, template: Template) -> str | None:
     """An ASCII text with a template in the place of each of some matches of one branch."""
     constants = "".join(part for part, _ in template if isinstance(part, str))
@@ -278,14 +273,13 @@ def with_groups(pattern: Pattern, text: JoinedText, spans: Spans, template: Temp
         edges[:, :, 0] = gaps[:-1][part], first
         for column, (own, change) in enumerate(template, start=1):
             if isinstance(own, str):
-                edges[0, :, column], edges[1, :, column] = (
-                    constant,
-                    (constant := constant + len(own)),
-                )
+                edges[0, :, column], edges[1, :, column] = constant, constant + len(own)
+                constant += len(own)
                 continue
             copy = changes.index(change) * len(text.text)
             for side, offset in enumerate(branches[0].groups[own - 1]):
                 edges[side, :, column] = last + copy if offset is None else first + (offset + copy)
-        return text.decoded(_joined_pieces(pool, edges[0].ravel(), (edges[1] - edges[0]).ravel()))
+        places = run_positions(edges[0].ravel(), (edges[1] - edges[0]).ravel())
+        return text.decoded(pool.take(places))
 
     return "".join([*in_blocks(rewritten, len(begins), _MATCHES), text.text[gaps[-1] :]])

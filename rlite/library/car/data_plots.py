@@ -28,6 +28,7 @@ from rlite.library.car.drawing import (
     draw_fit,
     label_points,
     leverages,
+    looks_at,
     options_of,
     scatter,
     shown_if_any,
@@ -112,8 +113,8 @@ class Layers(NamedTuple):
             "rlm",
         ) and "method" in options:
             raise not_supported("a regression line by a method other than lm or rlm")
-        given = {name: options[name] for name in ("col", "lty", "lwd") if name in options}
-        looks = {name: r.call("[", each, code % length(each) + 1) for name, each in given.items()}
+        given = {name: each for name, each in options.items() if name in ("col", "lty", "lwd")}
+        looks = looks_at(r, given, code)
         if self.line is not False:
             draw_fit(r, x, y, 1, fitter == "rlm", **{"col": colour, **looks})
 

@@ -59,11 +59,15 @@ def scatter(
     r.call("points", x, y, **looks)
 
 
+def looks_at(r: Evaluator, given: Mapping[str, Value], place: int) -> dict[str, Any]:
+    """One line's share of some settings, each of which is recycled."""
+    return {name: r.call("[", each, place % length(each) + 1) for name, each in given.items()}
+
+
 def line_looks(r: Evaluator, dots: Dots, place: int = 0, **usual: Any) -> dict[str, Any]:
     """For a plot's first fitted line, or a later one: what `dots` asks for, or else the usual."""
     given = {name[:3]: dots.get(name) for name in _OF_LINES if length(dots.get(name))}
-    own = {name: r.call("[", each, place % length(each) + 1) for name, each in given.items()}
-    return {"col": PALETTE[1 + place], "lwd": 2, **usual, **own}
+    return {"col": PALETTE[1 + place], "lwd": 2, **usual, **looks_at(r, given, place)}
 
 
 class Axes:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.estimation.arrays import distinct
+from rlite.estimation.arrays import distinct, run_positions
 from rlite.estimation.hashing import key_places
 from rlite.formula.frame import model_frame, readings
 from rlite.library.api import (
@@ -179,7 +179,7 @@ def _spread(r: Evaluator, results: list[Value], sizes: Array) -> Any:
     joined = r.call("c", *results) if is_object(results[0]) else combine(results, use_names=False)
     if (counts == sizes).all():
         return joined
-    within = np.arange(sizes.sum()) - (sizes.cumsum() - sizes).repeat(sizes)
+    within = run_positions(0, sizes)
     at = (counts.cumsum() - counts).repeat(sizes) + within % counts.repeat(sizes)
     return take_column_rows(joined, at)
 

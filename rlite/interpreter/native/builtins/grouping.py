@@ -71,8 +71,8 @@ def _require_label(w: Statements, groups: _Groups, place: int, label: str) -> No
 def _one_way(w: Statements, x: Operand, groups: _Groups, sample: Any) -> Any:
     """If its names are needed, the code expects those that the call gave the first time."""
     items, names = _untracked(w, x), getattr(sample, "names", None)
-    w.shared.facts.may_help.add("labels")
-    if not w.shared.facts.labels or names is None or len(names) > _MOST_GROUPS or None in names:
+    is_wanted = w.shared.facts.offers_labels()
+    if not is_wanted or names is None or len(names) > _MOST_GROUPS or None in names:
         return items
     w.check("eq", groups.levels.size, str(len(names)))
     for place, label in enumerate(names):
